@@ -1,0 +1,36 @@
+"""Bytes and text from users' files."""
+
+import sys
+from pathlib import Path
+
+from gaokao_qa.errors import InputError
+
+MAX_FILE_BYTES = 200 * 2**20
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """The content of a file, or of standard input for "-"."""
+    try:
+        with sys.stdin.buffer if str(path) == "-" else open(path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+    return data
+
+
+def decode(data: bytes, name: object) -> str:
+    """Text saved as UTF-8, UTF-16 with a BOM or GB18030, with its line ends made "\\n"."""
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or (text and not str(decoded.original_encoding).startswith(("utf-", "gb18030"))):
+        raise InputError(f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+
+
+def read_text(path: str | Path) -> str:
+    """The text of a file, or of standard input for "-"."""
+    return decode(read_bytes(path), path)

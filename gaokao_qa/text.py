@@ -1,0 +1,72 @@
+"""The one normaliser and segmenter, shared by the builder and the engine."""
+
+import re
+import unicodedata
+from functools import cache
+
+import numpy as np
+import opencc
+import rjieba
+from numpy.typing import NDArray
+
+NORMALISER_VERSION = 1
+HAN = "\u3400-\u9fff\U00020000-\U0002fa1f"
+_NOT_WORD = re.compile(r"[\W_]+")
+_SENTENCE = re.compile(r"[^\s。！？][^。！？\n]*[。！？]*[”」』）]*")
+# Pairs that OpenCC tells apart only by context, and corner brackets.
+_ALSO = dict(zip("著藉瞭妳牠祂「」『』", "着借了你它他“”‘’", strict=True))
+
+
+def codes(text: str) -> NDArray[np.uint32]:
+    """The code points of a text."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def from_codes(points: NDArray[np.uint32]) -> str:
+    """The text with these code points."""
+    return points.tobytes().decode("utf-32-le")
+
+
+@cache
+def _table() -> NDArray[np.uint32]:
+    table = np.arange(0x110000, dtype=np.uint32)
+    han = np.concatenate([table[0x3400:0xA000], table[0xF900:0xFB00], table[0x20000:0x2FA20]])
+    apart = np.column_stack([han, np.full_like(han, ord("\n"))])  # one a line, so that no phrase rule applies
+    table[han] = codes(opencc.OpenCC("t2s").convert(from_codes(apart)))[::2]
+    for point in (*range(0x530), *range(0x2000, 0x200B), 0x3000, *range(0xFE50, 0xFE70), *range(0xFF00, 0xFFEF)):
+        if len(plain := unicodedata.normalize("NFKC", chr(point)).lower()) == 1:
+            table[point] = ord(plain)
+    table[0xD800:0xE000] = ord(" ")
+    for char, plain in _ALSO.items():
+        table[ord(char)] = ord(plain)
+    return table[table]
+
+
+def fold(text: str) -> str:
+    """Simplified script, half width and lower case, character for character, so offsets carry over."""
+    return from_codes(_table().take(codes(text)))
+
+
+def squeeze(folded: str) -> str:
+    """Only the letters, digits and Han characters of a text: the form in which quotes are compared."""
+    return _NOT_WORD.sub("", folded)
+
+
+def cut(folded: str) -> list[str]:
+    """Folded text in pieces (words, spaces and punctuation) that join up to the same text."""
+    return rjieba.cut(folded, False)
+
+
+def segment(text: str) -> list[str]:
+    """The folded words of a text."""
+    return words(fold(text))
+
+
+def words(folded: str) -> list[str]:
+    """The words of folded text."""
+    return [piece for piece in cut(folded) if piece[0].isalnum()]
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of a text, as written."""
+    return _SENTENCE.findall(text)
