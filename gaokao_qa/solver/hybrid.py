@@ -1,0 +1,67 @@
+"""Weighs the pooled candidates: a conditional logit whose extra choice is that none of them is right."""
+
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from gaokao_qa.solver.candidates import Candidate
+from gaokao_qa.solver.expression import evaluate, prefix, subtrees, unknowns
+from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.soundness import has_negative_step, units_clash
+from gaokao_qa.solver.units import dimension
+from gaokao_qa.solver.values import Value
+
+_SCORE_FLOOR = 1e-4
+
+
+def _is_round(value: Value, places: int) -> bool:
+    return isinstance(value, Fraction) and (value * 10**places).denominator == 1
+
+
+def _signals(candidate: Candidate, problem: Problem) -> dict[str, float]:
+    values, equation = candidate.values, candidate.equation
+    leaves, algebraic = set(prefix(equation)), bool(unknowns(equation))
+    whole, short, ending = (all(_is_round(value, places) for value in values) for places in (0, 2, 5))
+    fractional = problem.asks_share or any(quantity.kind == "fraction" for quantity in problem.quantities)
+    steps = [] if algebraic else [evaluate(node) for node in subtrees(equation)]
+    return {
+        **{f"log {method}": math.log1p(score / _SCORE_FLOOR) / 4 for method, score in candidate.scores.items()},
+        **candidate.scores,
+        "whole": whole and not problem.asks_share,
+        "short decimal": short,
+        "recurring": not ending,
+        "recurring without fractions": not ending and not fractional,
+        "long fraction": not ending and any(Fraction(value).denominator > 60 for value in values),
+        "broken count": not whole and dimension(problem.asked_unit) == "count",
+        "share above one": problem.asks_share and max(values) > 1,
+        "zero": min(values) == 0,
+        "repeats a given": any(value in problem.values for value in values),
+        "units clash": units_clash(equation, problem),
+        "negative step": not algebraic and has_negative_step(equation),
+        "recurring step": not fractional and not all(_is_round(step, 5) for step in steps),
+        "unused": min(sum(value not in leaves for value in problem.values), 3),
+        "no operator": len(leaves) == 1,
+        "algebraic": algebraic,
+    }
+
+
+def signal_rows(candidates: list[Candidate], problem: Problem) -> list[dict[str, float]]:
+    """The signals of each candidate, and last those of "none of them"."""
+    none = {"none": 1, "none: quantities": math.log1p(len(problem.values)), "none: length": len(problem.words) / 50}
+    return [*(_signals(candidate, problem) for candidate in candidates), none]
+
+
+class Hybrid:
+    """The probability that each candidate is right."""
+
+    def __init__(self, weights: Path) -> None:
+        self._weights: dict[str, float] = json.loads((weights / "hybrid.json").read_text("utf-8"))
+
+    def confidences(self, candidates: list[Candidate], problem: Problem) -> list[float]:
+        """One probability a candidate; they sum to less than 1."""
+        rows = signal_rows(candidates, problem)
+        scores = np.array([sum(self._weights.get(name, 0) * value for name, value in row.items()) for row in rows])
+        return list(map(float, np.exp(scores - np.logaddexp.reduce(scores))[:-1]))

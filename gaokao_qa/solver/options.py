@@ -1,0 +1,76 @@
+"""Answers a multiple-choice word problem whose options are numbers."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.solver.calculator import calculate
+from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.quantities import Quantity, clean, extract_quantities
+from gaokao_qa.solver.solver import Solver
+from gaokao_qa.solver.units import conversion
+from gaokao_qa.solver.values import same_values
+
+MIN_CONFIDENCE = 0.02
+MAX_OPTION_LENGTH = 40
+# Questions on a figure, and geography and biology questions whose numbers follow from knowledge, not from the text.
+_NOT_A_WORD_PROBLEM = re.compile(
+    "[如下右左上读]图|图[中示\\d]|[下右]表|°|经度|纬度|海拔|基因|染色体|碱基|氨基酸|细胞|遗传"
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The option that an equation gives, and the solver's confidence in it."""
+
+    label: str
+    confidence: float
+    equation: str
+
+
+def choose_option(stem: str, options: dict[str, str]) -> Choice | None:
+    """The option that solves the stem. None if this is no word problem with numeric options, or no equation fits one.
+
+    No weights are loaded until the question has passed as a word problem.
+    """
+    try:
+        numbers = {label: number for label, text in options.items() if (number := _number(text))}
+        if len(numbers) != len(options) or len(options) < 2:
+            return None
+        problem = Problem.read(_with_unit(stem, {number.unit for number in numbers.values()}))
+    except InputError:
+        return None
+    if sum(not _is_year(quantity) for quantity in problem.quantities) < 2 or _NOT_A_WORD_PROBLEM.search(problem.text):
+        return None
+    for solution in [direct] if (direct := calculate(problem)) else _solver().rank(problem):
+        for label, number in numbers.items():
+            fits = same_values(solution.values, [number.value * conversion(number.unit, problem.asked_unit)])
+            if fits and solution.equation and solution.confidence >= MIN_CONFIDENCE:
+                return Choice(label, solution.confidence, solution.equation)
+    return None
+
+
+@cache
+def _solver() -> Solver:
+    return Solver()
+
+
+def _number(option: str) -> Quantity | None:
+    """The quantity of an option that holds nothing else but its unit, and is not a year."""
+    match extract_quantities(option[:MAX_OPTION_LENGTH]):
+        case [quantity] if quantity.start == 0 and not _is_year(quantity):
+            rest = clean(option)[quantity.end :].removeprefix(quantity.unit).rstrip(".;")
+            return quantity if re.fullmatch(r"[^\d纪代]?|/\D{1,2}", rest) else None
+    return None
+
+
+def _is_year(quantity: Quantity) -> bool:
+    return quantity.unit == "年" and quantity.value > 200
+
+
+def _with_unit(stem: str, units: set[str]) -> str:
+    """Makes a question of a stem that ends in a blank or breaks off: 还剩( ) becomes 还剩多少千克."""
+    if re.search("多少|几|[(（]\\s*[)）]|_", body := stem.rstrip("（()） \u3000\t\n_。．.?？")):
+        return stem
+    return f"{body}多少{min(units) if len(units) == 1 else ''}"

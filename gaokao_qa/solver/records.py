@@ -1,0 +1,61 @@
+"""Files of problems: JSON (one object, a list, or one a line), or plain text with one problem a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.files import read_text
+
+TEXT_KEYS = ("text", "original_text", "input")
+MAX_BROKEN = 100
+_GAP = re.compile(r"[\s,\[\]]*")
+_NEXT_RECORD = re.compile(r"\n(?=[^\s}\]\"]|[ \t]*\{)")
+_TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx")
+
+
+def read_records(path: str | Path) -> Iterator[tuple[int, Any]]:
+    """Each record of a file with its line; a line of plain text becomes `{"text": line}`."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _TABLES:
+        raise InputError(f"{path}: save the problems as text, one a line, or as JSON Lines")
+    text = read_text(path)
+    if suffix in (".json", ".jsonl") or re.match(r'[\s\[]*[{"]', text):
+        return json_records(text)
+    return ((number, {"text": line}) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def json_records(text: str) -> Iterator[tuple[int, Any]]:
+    """Each value of a JSON list or stream with its line; a broken one comes as an InputError."""
+    decoder = json.JSONDecoder(parse_float=str, parse_constant=str)
+    position = counted = broken = 0
+    line = 1
+    while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
+        line, counted = line + text.count("\n", counted, position), position
+        if broken == MAX_BROKEN:
+            yield line, InputError(f"stopped after {MAX_BROKEN} records that are not valid JSON")
+            return
+        try:
+            record, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            record, broken = InputError(f"not valid JSON: {getattr(error, 'msg', 'too large')}"), broken + 1
+            position = found.end() if (found := _NEXT_RECORD.search(text, position)) else len(text)
+        yield line, record
+
+
+def problem_text(record: Any) -> str:
+    """The wording of a record."""
+    if isinstance(record, InputError):
+        raise record
+    text = field(record, TEXT_KEYS)
+    if not isinstance(text, str):
+        raise InputError('expected an object with a "text" string')
+    return text
+
+
+def field(record: Any, keys: tuple[str, ...]) -> Any:
+    """The first of these fields that a record has, whatever its case; else None."""
+    fields = {key.strip().lower(): value for key, value in record.items()} if isinstance(record, dict) else {}
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
