@@ -9,6 +9,8 @@ from pathlib import Path
 
 from gaokao_qa.solver.datasets import Example, read_examples
 
+from .classics import classic_examples
+
 EVALUATION_FILES = ("math23k-valid.jsonl", "hmwp-valid.json", "cmath-dev.jsonl")
 SELECTION_SIZES = {"math23k-train.jsonl": 800, "hmwp-train.json": 150}
 
@@ -42,6 +44,11 @@ def without_near_duplicates(examples: Sequence[Example], held_out: Sequence[Exam
 def evaluation_examples() -> list[Example]:
     """Every problem that results are reported on."""
     return [example for name in EVALUATION_FILES for example in read_examples(data_file(name))]
+
+
+def generated() -> list[Example]:
+    """The generated problems that the trained methods also learn from."""
+    return without_near_duplicates(classic_examples(), evaluation_examples())
 
 
 def split() -> tuple[list[Example], list[Example]]:

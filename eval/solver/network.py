@@ -69,7 +69,7 @@ class TreeDecoder(nn.Module):  # type: ignore[misc, unused-ignore]
         rows = torch.arange(len(memory), device=memory.device)[:, None]
 
         def attend(query: Tensor) -> Tensor:
-            return (query @ memory.mT / WIDTH**0.5 + padding).softmax(-1) @ memory
+            return torch.softmax(query @ memory.mT / WIDTH**0.5 + padding, -1) @ memory
 
         slots = self.slot(memory[rows, batch.positions - 1])
         outputs = torch.cat([self.symbols.expand(len(memory), -1, -1), slots], 1)
@@ -86,7 +86,7 @@ class TreeDecoder(nn.Module):  # type: ignore[misc, unused-ignore]
         is_slot = functional.pad(batch.positions > 0, (len(SYMBOLS), 0))[:, None]
         absent = functional.pad(batch.positions == 0, (len(SYMBOLS), 0))[:, None]
         scores = query @ outputs.mT / WIDTH**0.5 + is_slot * (used * reuse + (1 - used) * fresh)
-        return scores.masked_fill(absent, -1e4).log_softmax(-1)
+        return torch.log_softmax(scores.masked_fill(absent, -1e4), -1)
 
 
 def _norm(states: Tensor) -> Tensor:

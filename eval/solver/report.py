@@ -9,7 +9,15 @@ from gaokao_qa.solver import Solver, read_examples
 from gaokao_qa.solver.evaluation import score
 from gaokao_qa.solver.features import WEIGHTS
 
-from .corpus import EVALUATION_FILES, SELECTION_SIZES, data_file, evaluation_examples, split, without_near_duplicates
+from .corpus import (
+    EVALUATION_FILES,
+    SELECTION_SIZES,
+    data_file,
+    evaluation_examples,
+    generated,
+    split,
+    without_near_duplicates,
+)
 
 RESULTS = Path(__file__).parents[1] / "results" / "solver.json"
 
@@ -26,6 +34,7 @@ def main() -> None:
         "training_files": len(published),
         "near_duplicates_dropped": len(published) - len(without_near_duplicates(published, evaluation_examples())),
         "training": len(training),
+        "generated": len(generated()),
         "selection": len(selection),
     }
     for name in EVALUATION_FILES:

@@ -20,7 +20,7 @@ from gaokao_qa.solver.methods.search import FORMS, MAX_SLOTS, form_features, joi
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.templates import chain_terms, normalise, to_template
 
-from .corpus import split
+from .corpus import generated, split
 
 MIN_TEMPLATE_COUNT, MIN_FEATURE_COUNT, MIN_WEIGHT = 4, 4, 0.03
 Samples = dict[str, list[tuple[list[str], str]]]
@@ -96,7 +96,7 @@ def search_samples(examples: list[Example]) -> Samples:
 
 def main(output: Path = WEIGHTS) -> None:
     """Writes classifier.npz and search.npz."""
-    training, _ = split()
+    training = split()[0] + generated()
     for name, collect, strength in (("classifier", template_samples, 0.5), ("search", search_samples, 0.2)):
         arrays: dict[str, Any] = {}
         for model, samples in collect(training).items():

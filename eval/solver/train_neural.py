@@ -19,7 +19,7 @@ from gaokao_qa.solver.methods.encoding import MAX_STEPS, ROOT, advance, choices,
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.templates import normalise
 
-from .corpus import split
+from .corpus import generated, split
 from .network import Batch, TreeDecoder, losses
 
 BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY, WARM_UP = 64, 2e-3, 0.1, 0.02
@@ -120,6 +120,7 @@ def main(checkpoint: Path, minutes: float = 55, threads: int = 1, output: Path =
     device = "cuda" if torch.cuda.is_available() else "cpu"
     training, selection = split()
     vocabulary = Vocabulary.count((chain(*token_features(example.problem)) for example in training), 4)
+    training += generated()
     pool = [(is_algebra(example), found) for example in training if (found := views(example, vocabulary))]
     held_out = [view for example in selection if not is_algebra(example) for view in views(example, vocabulary)]
     print(f"{len(pool)} usable of {len(training)} problems, {len(vocabulary)} features", flush=True)

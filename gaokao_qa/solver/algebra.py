@@ -1,10 +1,10 @@
 """Solves equations and systems exactly with SymPy's polynomial arithmetic."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from sympy import QQ, Poly, ring, solve_poly_system
-from sympy.polys.solvers import solve_lin_sys
+from sympy import QQ, Poly, ring, sqrt
 
 from gaokao_qa.solver.expression import Expression, Node, check_size, evaluate, unknowns
 from gaokao_qa.solver.values import Irrational, Value
@@ -26,32 +26,36 @@ def roots(system: Expression) -> list[dict[str, Value]]:
         if not isinstance(equation, Node) or equation.op != "=":
             raise ArithmeticError("an expression with an unknown needs an equals sign")
         polynomials.append(_ratio(Node("-", equation.left, equation.right), divisors)[0])
-    symbols = [_UNKNOWNS[name].as_expr() for name in names]
-    solutions = [
-        {name: _value(root) for name, root in zip(names, found, strict=True)}
-        for found in _solve(polynomials, names, symbols)
-        if all(root.is_real for root in found)
-        and all(d.as_expr().subs(zip(symbols, found, strict=True)).expand() != 0 for d in divisors)
-    ]
+    free, known = _UNKNOWNS[names[0]], {name: _UNKNOWNS[name] for name in names}
+    if len(names) == 2:
+        linear, other = sorted(polynomials, key=_degree)
+        if _degree(linear) > 1:
+            raise ArithmeticError("one equation of a system must be linear")
+        if linear.is_ground:
+            raise ArithmeticError("one equation of the system does not depend on its unknowns")
+        bound, free = _GENERATORS if linear.coeff(_GENERATORS[0]) else _GENERATORS[::-1]
+        known[str(bound)] = bound - linear / linear.coeff(bound)
+        polynomials[0], *divisors = (part.compose(bound, known[str(bound)]) for part in (other, *divisors))
+    symbol = free.as_expr()
+    found = _real_roots(*(Poly(part.as_expr(), symbol, domain=QQ) for part in (polynomials[0], *divisors)))
+    solutions = [{name: _value(known[name].as_expr().subs(symbol, root)) for name in names} for root in found]
     return sorted(solutions, key=lambda solution: list(solution.values()))
 
 
-def _solve(polynomials: list[Any], names: list[str], symbols: list[Any]) -> list[tuple[Any, ...]]:
-    if not all(polynomials):
+def _real_roots(polynomial: Any, *divisors: Any) -> Iterator[Any]:
+    """The roots at which no divisor is zero. SymPy's own `real_roots` may factor a huge coefficient for hours."""
+    if polynomial.is_zero:
         raise ArithmeticError("it has infinitely many solutions")
-    if all(polynomial.is_linear for polynomial in polynomials):
-        solved = solve_lin_sys(polynomials, _RING)
-        if solved is not None and len(solved) < len(names):
-            raise ArithmeticError("it has infinitely many solutions")
-        return [tuple(_RING(solved[_UNKNOWNS[name]]).as_expr() for name in names)] if solved else []
-    if len(names) == 1:
-        return [(root,) for root in set(Poly(polynomials[0].as_expr(), *symbols).real_roots())]
-    if _degree(polynomials[0]) * _degree(polynomials[1]) > 2:
-        raise ArithmeticError("a system may have one quadratic equation at most")
-    try:
-        return list(solve_poly_system([polynomial.as_expr() for polynomial in polynomials], *symbols) or [])
-    except NotImplementedError:
-        raise ArithmeticError("it has infinitely many solutions") from None
+    for factor, _ in polynomial.factor_list()[1]:
+        if any(divisor.rem(factor).is_zero for divisor in divisors):
+            continue
+        match factor.all_coeffs():
+            case [a, b]:
+                yield -b / a
+            case [a, b, c]:
+                yield from ((sign * sqrt(b * b - 4 * a * c) - b) / (2 * a) for sign in (-1, 1) if b * b > 4 * a * c)
+            case _:
+                yield from (low.evalf(12) for (low, _), _ in factor.intervals(eps=QQ(1, 10**20)))
 
 
 def _ratio(expression: Expression, divisors: list[Any]) -> tuple[Any, Any]:
@@ -89,4 +93,4 @@ def _degree(polynomial: Any) -> int:
 
 
 def _value(root: Any) -> Value:
-    return Fraction(int(root.p), int(root.q)) if root.is_Rational else Irrational(float(root), str(root))
+    return Fraction(int(root.p), int(root.q)) if root.is_Rational else Irrational(float(root), str(root.expand()))

@@ -8,15 +8,18 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.solver.calculator import calculate
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.quantities import Quantity, clean, extract_quantities
+from gaokao_qa.solver.scope import out_of_scope
 from gaokao_qa.solver.solver import Solver
 from gaokao_qa.solver.units import conversion
 from gaokao_qa.solver.values import same_values
 
-MIN_CONFIDENCE = 0.02
+MIN_CONFIDENCE = 0.05
 MAX_OPTION_LENGTH = 40
 # Questions on a figure, and geography and biology questions whose numbers follow from knowledge, not from the text.
 _NOT_A_WORD_PROBLEM = re.compile(
-    "[如下右左上读]图|图[中示\\d]|[下右]表|°|经度|纬度|海拔|基因|染色体|碱基|氨基酸|细胞|遗传"
+    r"[如下右左上读]图|图[中示\d]|[下右]表"
+    "|°|[经纬][度线]|海拔|时区|区时|北京时间|地方时|太阳高度|人口容量"
+    "|基因|染色体|碱基|氨基酸|细胞|遗传|种群|营养级|[杂自测]交|交配"
 )
 
 
@@ -43,7 +46,8 @@ def choose_option(stem: str, options: dict[str, str]) -> Choice | None:
         return None
     if sum(not _is_year(quantity) for quantity in problem.quantities) < 2 or _NOT_A_WORD_PROBLEM.search(problem.text):
         return None
-    for solution in [direct] if (direct := calculate(problem)) else _solver().rank(problem):
+    direct = calculate(problem)
+    for solution in [direct] if direct else [] if out_of_scope(problem) else _solver().rank(problem):
         for label, number in numbers.items():
             fits = same_values(solution.values, [number.value * conversion(number.unit, problem.asked_unit)])
             if fits and solution.equation and solution.confidence >= MIN_CONFIDENCE:

@@ -14,7 +14,6 @@ from gaokao_qa.text import cut
 
 MAX_CHARACTERS, MAX_QUANTITIES = 1000, 40
 _NUMBERING = re.compile(r"\s*(?:例?\d+\s*[.．、)）](?!\d)|[(（]\d+[)）](?![-+*/×÷]))?\s*(?:[(（]\d+分[)）])?")
-_ASKS = re.compile(r"多少|几|求|多[长高远重大宽深久厚快]|[=?□]|计?算|(?:[是为得有]|等于).{0,4}$")
 _BREAKS = ",.;?!"
 _ASKED_UNIT = re.compile(rf"(?:多少|几)({UNIT})")
 
@@ -81,11 +80,6 @@ class Problem:
     def question(self) -> list[str]:
         """The words of the last clause."""
         return self.clause_words(-1)
-
-    @cached_property
-    def asks_number(self) -> bool:
-        """Whether the text asks for something, as opposed to only stating numbers."""
-        return bool(_ASKS.search(self.text))
 
     @cached_property
     def asks_share(self) -> bool:

@@ -1,5 +1,6 @@
 """Finds the quantities in a text, with their exact values and units."""
 
+import html
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ _QUANTITY = re.compile(
     rf"|(?P<half>[一1]半)|(?:(?P<halves>{NUMBER})个)?(?P<half_unit>半)(?=个?小时|分钟)"
     rf"|(?P<plain>{NUMBER})"
 )
+_MARKUP = re.compile(r"</?[a-z]+\d?(?: [^<>]*)?/?>|\x1b\[[\d;]*m|[①-⑳\0\u200b\ufeff$]")
 _UNIT = re.compile(f"(?:{UNIT})(?![a-z])")
 _COUNTS_PLACES = re.compile(r"[排是到数起]在?第\d|第\d+次相遇|第\d+.{0,12}之间|第\d\d")
 # 12,500 and 125,000元 are one number, but 102,103,105 is a list.
@@ -45,8 +47,8 @@ class Quantity:
 
 
 def clean(text: str) -> str:
-    """Folds a text, writes out blanks and simple LaTeX, and removes the spaces that do not separate two numbers."""
-    text = re.sub("[①-⑳\u200b\ufeff$]", "", text)
+    """Folds a text, writes out blanks and simple LaTeX, and removes markup and spaces that part no two numbers."""
+    text = _MARKUP.sub("", html.unescape(text).replace("<sup>", "^"))
     text = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
     text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"(\1/\2)", text)
     text = re.sub(r"\\(times|div|(?=%))", lambda match: {"times": "*", "div": "/", "": ""}[match[1]], text)

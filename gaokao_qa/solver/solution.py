@@ -1,9 +1,11 @@
 """What the solver returns."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import cycle
 from typing import Any
 
-from gaokao_qa.solver.expression import Expression
+from gaokao_qa.solver.expression import Expression, unknowns
 from gaokao_qa.solver.values import Value, format_value
 
 
@@ -22,13 +24,17 @@ class Solution:
     @property
     def answer(self) -> int | float | list[int | float] | None:
         """A plain number, a list for several unknowns or roots, or None."""
-        numbers = [int(value) if value == int(value) else float(value) for value in self.values]
+        numbers = [int(v) if isinstance(v, Fraction) and v.denominator == 1 else float(v) for v in self.values]
         return numbers if len(numbers) > 1 else numbers[0] if numbers else None
 
     @property
     def exact(self) -> str | None:
-        """The answer without rounding, in the form asked for: `2/3`, `75%`, `12 千克`."""
-        return ", ".join(format_value(value, self.unit) for value in self.values) or None
+        """The answer without rounding, in the form asked for: `2/3`, `75%`, `12 千克`, `x=3, y=2`."""
+        texts = [format_value(value, self.unit) for value in self.values]
+        if self.tree is None or not (names := unknowns(self.tree)):
+            return ", ".join(texts) or None
+        named = [f"{name}={text}" for name, text in zip(cycle(names), texts)]
+        return " or ".join(", ".join(named[at : at + len(names)]) for at in range(0, len(named), len(names)))
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `solve --json` prints."""

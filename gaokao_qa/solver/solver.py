@@ -13,6 +13,7 @@ from gaokao_qa.solver.hybrid import Hybrid
 from gaokao_qa.solver.methods import Method
 from gaokao_qa.solver.methods.retrieval import Retrieval
 from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.scope import out_of_scope
 from gaokao_qa.solver.solution import Solution
 
 METHODS = ("hybrid", "retrieval", "classifier", "search", "neural")
@@ -58,8 +59,8 @@ class Solver:
         problem = Problem.read(text)
         if direct := calculate(problem):
             return direct
-        if not problem.values or not problem.asks_number:
-            return Solution(self.method, reason="it asks for no number" if problem.values else "it holds no numbers")
+        if reason := out_of_scope(problem):
+            return Solution(self.method, reason=reason)
         if not (ranked := self.rank(problem)):
             return Solution(self.method, reason="no equation fits it")
         if ranked[0].confidence < self.min_confidence:

@@ -10,7 +10,7 @@ TOLERANCE = 1e-4
 
 
 class Irrational(float):
-    """A root that is not a fraction. It computes as a float and prints in SymPy's exact form."""
+    """A root that is not a fraction. It computes as a float and prints as a surd, or past degree 2 in 12 digits."""
 
     exact: str
 
