@@ -1,11 +1,16 @@
 """Bytes and text from users' files."""
 
+import io
+import re
 import sys
+import zipfile
 from pathlib import Path
 
 from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
+_MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
+_MARKDOWN_LINK = re.compile(r"(!?)\[([^\[\]\n]*+)\]\([^()\n]*+\)")
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -34,3 +39,20 @@ def decode(data: bytes, name: object) -> str:
 def read_text(path: str | Path) -> str:
     """The text of a file, or of standard input for "-"."""
     return decode(read_bytes(path), path)
+
+
+def open_zip(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> io.BytesIO:
+    """A .docx or .xlsx as a stream, once its unzipped size is known to be within the limit."""
+    stream = io.BytesIO(data)
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError(f"{name}: damaged, password-protected or in an older format; save it again") from None
+    if size > limit:
+        raise InputError(f"{name}: unzips to more than the limit of {limit >> 20} MB")
+    return stream
+
+
+def plain_markdown(text: str) -> str:
+    """Text without its Markdown marks, line for line."""
+    return _MARKDOWN.sub("", _MARKDOWN_LINK.sub(lambda link: "[图]" if link[1] else link[2], text))

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import cache
 
 import numpy as np
 import opencc
@@ -15,6 +14,8 @@ _NOT_WORD = re.compile(r"[\W_]+")
 _SENTENCE = re.compile(r"[^\s。！？][^。！？\n]*[。！？]*[”」』）]*")
 # Pairs that OpenCC tells apart only by context, and corner brackets.
 _ALSO = dict(zip("著藉瞭妳牠祂「」『』", "着借了你它他“”‘’", strict=True))
+# Simplified words that folding respells, which the segmenter's dictionary would otherwise miss.
+_RESPELT = "乾隆 乾坤 乾嘉 著名 著作 著作权 著述 著称 著书 显著 卓著 土著 名著 巨著 专著 论著 原著 编著 慰藉 狼藉"
 
 
 def codes(text: str) -> NDArray[np.uint32]:
@@ -27,8 +28,7 @@ def from_codes(points: NDArray[np.uint32]) -> str:
     return points.tobytes().decode("utf-32-le")
 
 
-@cache
-def _table() -> NDArray[np.uint32]:
+def _folding_table() -> NDArray[np.uint32]:
     table = np.arange(0x110000, dtype=np.uint32)
     han = np.concatenate([table[0x3400:0xA000], table[0xF900:0xFB00], table[0x20000:0x2FA20]])
     apart = np.column_stack([han, np.full_like(han, ord("\n"))])  # one a line, so that no phrase rule applies
@@ -42,9 +42,12 @@ def _table() -> NDArray[np.uint32]:
     return table[table]
 
 
+_FOLDED = _folding_table()
+
+
 def fold(text: str) -> str:
     """Simplified script, half width and lower case, character for character, so offsets carry over."""
-    return from_codes(_table().take(codes(text)))
+    return from_codes(_FOLDED.take(codes(text)))
 
 
 def squeeze(folded: str) -> str:
@@ -67,6 +70,15 @@ def words(folded: str) -> list[str]:
     return [piece for piece in cut(folded) if piece[0].isalnum()]
 
 
+def bigrams(squeezed: str) -> list[str]:
+    """Each pair of neighbouring characters."""
+    return [squeezed[at : at + 2] for at in range(len(squeezed) - 1)]
+
+
 def sentences(text: str) -> list[str]:
     """The sentences of a text, as written."""
     return _SENTENCE.findall(text)
+
+
+for _word in fold(_RESPELT).split():
+    rjieba.add_word(_word, 2000, None)

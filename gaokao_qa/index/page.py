@@ -1,0 +1,59 @@
+"""What an index stores: pages and their sources."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import quote
+
+import orjson
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where pages come from. `site` is the root URL of a MediaWiki site."""
+
+    name: str
+    kind: Literal["wiki", "starter", "notes", "bank"]
+    licence: str = "user's own file"
+    site: str | None = None
+
+
+WIKIPEDIA = Source("wikipedia", "wiki", "CC BY-SA 4.0", "https://zh.wikipedia.org")
+STARTER = Source("starter (model-written)", "starter", "MIT")
+
+
+@dataclass
+class Page:
+    """An article, a disambiguation page (it has `senses`), a redirect or a category, in its original script."""
+
+    title: str
+    source: Source
+    text: str = ""
+    abstract_end: int = 0
+    links: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    senses: list[tuple[str, str]] | None = None  # each linked title with its one-line description
+    redirect: str | None = None
+    is_category: bool = False
+    page_id: int = 0
+    revision: int = 0
+
+    @property
+    def url(self) -> str | None:
+        """A permalink to the revision where one is known."""
+        if not (site := self.source.site):
+            return None
+        if self.revision:
+            return f"{site}/w/index.php?oldid={self.revision}"
+        return f"{site}/wiki?curid={self.page_id}" if self.page_id else f"{site}/wiki/{quote(self.title)}"
+
+    def encode(self) -> bytes:
+        """One line of JSON, without the fields that are at their defaults."""
+        return orjson.dumps({name: value for name, value in vars(self).items() if value})
+
+    @classmethod
+    def decode(cls, record: bytes) -> "Page":
+        """The page that `encode` wrote."""
+        fields = orjson.loads(record)
+        if "senses" in fields:
+            fields["senses"] = [tuple(sense) for sense in fields["senses"]]
+        return cls(**fields | {"source": Source(**fields["source"])})

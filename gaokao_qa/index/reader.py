@@ -1,0 +1,105 @@
+"""Reads an index by memory map."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import daachorse
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.index import layout
+from gaokao_qa.index.fulltext import COLLECTIONS, FullText
+from gaokao_qa.index.keys import find, keys_of, tidy_title
+from gaokao_qa.index.page import Page, Source
+from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
+from gaokao_qa.subjects import SUBJECT_WORDS
+from gaokao_qa.text import fold
+
+
+class Passage(NamedTuple):
+    """A few sentences of a page."""
+
+    page: int
+    start: int
+    end: int
+
+
+class Index:
+    """An open index. Pages are numbered from 0; `page(number)` gives one."""
+
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        self.folder = folder
+        self.name = name or str(folder)
+        self.manifest = layout.read_manifest(folder)
+        self.size: int = self.manifest["pages"]
+        self.sources = [Source(**source) for source in self.manifest["sources"]]
+        self.page = lru_cache(4096)(self._read_page)
+        data = folder / self.manifest["data"]
+        try:  # everything is mapped now, so that a rebuild cannot take it away
+            for file, size in self.manifest["sizes"].items():
+                if (data / file).stat().st_size != size:
+                    raise ValueError(f"{file} has the wrong size")
+            self._arrays = arrays = {path.stem: np.asarray(np.load(path, "r")) for path in data.glob("*.npy")}
+            self._files = {
+                name: np.memmap(data / name, mode="r") for name in (layout.RECORDS, layout.TRIE, layout.STUBS)
+            }
+            self.stop_words = frozenset((data / layout.STOP_WORDS).read_text("utf-8").split())
+            self.fulltext = {name: FullText(data / name) for name in COLLECTIONS}
+        except (OSError, ValueError) as error:
+            raise InputError(f"{folder}: the index is damaged or cannot be opened ({error}); build it again") from None
+        self.vectors = {
+            kind: VectorTable(*(arrays[f"{kind}-{part.name}"] for part in fields(VectorTable))) for kind in VECTOR_KINDS
+        }
+        self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
+
+    def _read_page(self, number: int) -> Page:
+        start, end = self._arrays["record-starts"][number : number + 2]
+        return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
+
+    def stored_pages(self) -> Iterator[Page]:
+        """Everything the index was built from: articles, then redirects and categories."""
+        yield from map(self._read_page, range(self.size))
+        stubs = zstandard.ZstdDecompressor().stream_reader(self._files[layout.STUBS].data, read_across_frames=True)
+        yield from map(Page.decode, io.BufferedReader(stubs))
+
+    def titled(self, folded_titles: Sequence[str]) -> list[list[int]]:
+        """For each folded title, the pages that have it or that it redirects to."""
+        table, pages, keys = self._arrays["title-keys"], self._arrays["title-pages"], keys_of(folded_titles)
+        spans = zip(table.searchsorted(keys).tolist(), table.searchsorted(keys, "right").tolist(), strict=True)
+        return [pages[start:end].tolist() if start < end else [] for start, end in spans]
+
+    def find(self, title: str) -> list[int]:
+        """The pages for a title as a person types it, in either script; an exact spelling comes first."""
+        whole, tidy = self.titled([fold(title.strip()), fold(tidy_title(title))])
+        return sorted(whole or tidy, key=lambda number: self.page(number).title != title)
+
+    def link_counts(self, folded_titles: Sequence[str]) -> NDArray[np.int64]:
+        """How many pages link to each title, spelt that way."""
+        places = find(self._arrays["title-keys"], keys_of(folded_titles))
+        return np.where(places >= 0, self._arrays["title-links"][places], 0)
+
+    @cached_property
+    def _trie(self) -> Any:
+        return daachorse.CharwiseDoubleArrayAhoCorasick.deserialize(self._files[layout.TRIE].tobytes())
+
+    def title_spans(self, folded: str) -> list[tuple[int, int]]:
+        """The spans of the leftmost longest titles in a text."""
+        return [(start, end) for start, end, _ in self._trie.find(folded)]
+
+    def in_domain(self, page: int, subject: str) -> bool:
+        """Whether a page is in the subject's categories. An uncategorised page is in every domain."""
+        return bool(self._arrays["domains"][page] >> list(SUBJECT_WORDS).index(subject) & 1)
+
+    def passage(self, number: int) -> Passage:
+        """Where a passage lies."""
+        return Passage(*self._arrays["passages"][number].tolist())
+
+    def passages_of(self, page: int) -> range:
+        """The numbers of a page's passages."""
+        return range(*self._arrays["passage-starts"][page : page + 2].tolist())

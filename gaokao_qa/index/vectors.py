@@ -1,0 +1,86 @@
+"""Sparse unit vectors of pages and texts, and the arithmetic that the paper's method does on them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaokao_qa.index.keys import Keys, find, keys_of
+
+Floats = NDArray[np.float64]
+VECTOR_KINDS = ("words", "links", "categories")
+
+
+def idf(pages: int, frequency: NDArray[Any]) -> Floats:
+    """ln((N + 1) / df). The 1 keeps a term that is on every page of a tiny corpus from vanishing."""
+    return np.asarray(np.log((pages + 1) / np.maximum(frequency, 1)))
+
+
+class Vector(NamedTuple):
+    """Weights in ascending columns."""
+
+    columns: NDArray[Any]
+    weights: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class VectorTable:
+    """One unit vector a page, as compressed sparse rows, over a vocabulary of sorted keys."""
+
+    keys: Keys
+    frequency: NDArray[np.uint32]
+    starts: NDArray[np.int64]
+    columns: NDArray[np.uint32]
+    weights: NDArray[np.float32]
+
+    def row(self, page: int) -> Vector:
+        """A page's vector."""
+        span = slice(self.starts[page], self.starts[page + 1])
+        return Vector(self.columns[span], self.weights[span])
+
+    def of_terms(self, terms: Sequence[str]) -> Vector:
+        """The unit tf-idf vector of a text's terms; those that no page has are left out."""
+        counts = Counter(terms)
+        columns = find(self.keys, keys_of(counts))
+        known = columns.argsort()[np.count_nonzero(columns < 0) :]
+        weights = np.fromiter(counts.values(), float)[known] * idf(len(self.starts) - 1, self.frequency[columns[known]])
+        return Vector(columns[known].astype(np.uint32), weights / (np.linalg.norm(weights) or 1))
+
+    def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
+        """On how many pages each term occurs."""
+        columns = find(self.keys, keys_of(terms))
+        found = np.zeros(len(columns), np.int64)
+        found[columns >= 0] = self.frequency[columns[columns >= 0]]
+        return found
+
+
+def cosine(text: Vector, other: Vector) -> float:
+    """The cosine of two unit vectors; fastest with the shorter first."""
+    if not len(other.columns):
+        return 0.0
+    places = other.columns.searchsorted(text.columns)
+    shared = other.columns.take(places, mode="clip") == text.columns
+    return float(text.weights[shared] @ other.weights[places[shared]])
+
+
+def centroid(vectors: Sequence[Vector]) -> Vector:
+    """The direction of the vectors' mean, as a unit vector."""
+    return _pool(vectors)[0]
+
+
+def centralities(vectors: Sequence[Vector]) -> Floats:
+    """The cosine of each vector with the centroid of them all."""
+    centre, places, weights = _pool(vectors)
+    owners = np.repeat(np.arange(len(vectors)), [len(vector.columns) for vector in vectors])
+    return np.bincount(owners, weights * centre.weights[places], len(vectors)).astype(float)
+
+
+def _pool(vectors: Sequence[Vector]) -> tuple[Vector, NDArray[np.int64], NDArray[Any]]:
+    """The centroid, and for every entry of every vector its place there and its weight."""
+    columns, places = np.unique(np.concatenate([vector.columns for vector in vectors]), return_inverse=True)
+    weights = np.concatenate([vector.weights for vector in vectors])
+    sums = np.bincount(places, weights)
+    return Vector(columns, sums / (np.linalg.norm(sums) or 1)), places, weights

@@ -1,0 +1,32 @@
+"""The one Question type."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_QUESTION_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question as read. `options` maps "A", "B", ... to text; a bank may also hold questions without options."""
+
+    stem: str
+    options: dict[str, str]
+    id: str | int = 1
+    answer: str | None = None  # the key: "C", "AC" for multi-select, or free text without options
+    subject: str | None = None  # a key of SUBJECT_WORDS where it is one of those
+    set: str | None = None
+    type: str | None = None  # as the file gives it
+    gold_pages: tuple[str, ...] = ()
+    explanation: str | None = None
+    topic: str | None = None
+    knowledge_points: tuple[str, ...] = ()
+    difficulty: float | None = None
+    needs_figure: bool = False
+    multi_select: bool = False  # said by the wording or the type, never inferred from the key
+    extra: dict[str, Any] = field(default_factory=dict)  # the record's other fields
+
+    @property
+    def text(self) -> str:
+        """The stem and the options, without their labels."""
+        return "\n".join([self.stem, *self.options.values()])

@@ -1,0 +1,66 @@
+"""Recognises each source and cuts it into batches."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.index import layout
+from index_build.sources import extracts, mediawiki, notes
+from index_build.sources.batch import Batch
+
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
+_DUMP_FORMATS: list[tuple[bytes, Callable[[IO[bytes], str], Iterator[Batch]]]] = [
+    (rb"(?s)(<[?!].*)?<mediawiki", mediawiki.batches),
+    (rb'<doc id="', extracts.doc_batches),
+    (rb'\{\s*"index"\s*:\s*\{', extracts.cirrus_batches),
+    (rb'\{[^\n]*"url":\s*"(https?://zh\.wikipedia\.org/wiki)?\?curid=', extracts.json_batches),
+]
+_COMPANIONS = re.compile(r"[.~].*|SHA\d+SUMS|Thumbs\.db|desktop\.ini|.*\.part|.*-multistream-index.*|_SUCCESS")
+
+
+def find_sources(paths: Iterable[str | Path]) -> list[Path]:
+    """The files and indexes at or below these paths, each once, without hidden files and a dump's companions."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        if path.is_dir() and not layout.is_index(path):
+            inside = (child for child in sorted(path.iterdir()) if not _COMPANIONS.fullmatch(child.name))
+            found += find_sources(child for child in inside if not _is_output(child))
+        elif path.exists():
+            found.append(path)
+        else:
+            raise InputError(f"{path}: no such file or folder")
+    return list({path.resolve(): path for path in found}.values())
+
+
+def _is_output(path: Path) -> bool:
+    return path.is_dir() and (layout.is_index(path) or (path / layout.WORK).exists() or path.name == layout.WORK)
+
+
+def read_batches(path: Path, progress: Callable[[int], object]) -> Iterator[Batch]:
+    """A file's batches. `progress` is told of the bytes read."""
+    try:
+        with open(path, "rb") as file:
+            opener = _OPENERS.get(path.suffix.lower())
+            stream = opener(file) if opener else file
+            head = stream.read(2**16).removeprefix(b"\xef\xbb\xbf").lstrip()
+            stream.seek(0)
+            read = next((read for opening, read in _DUMP_FORMATS if re.match(opening, head)), None)
+            if not read and path.suffix.lower() not in notes.SUFFIXES:
+                known = ", ".join(notes.SUFFIXES)
+                raise InputError(f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, or notes ({known})")
+            told = 0
+            for batch in read(stream, str(path)) if read else [partial(notes.pages, path)]:
+                progress(file.tell() - told)
+                told = file.tell()
+                yield batch
+    except EOFError:
+        raise InputError(f"{path}: the file is truncated; download it again") from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read: {error}") from None
