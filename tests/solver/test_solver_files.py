@@ -1,0 +1,99 @@
+"""Files of problems, the `solve` command and evaluation."""
+
+import json
+
+import pytest
+import typer
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from gaokao_qa.cli.solve import solve
+from gaokao_qa.errors import InputError
+from gaokao_qa.solver import evaluate_files, is_math_file, read_examples
+from gaokao_qa.solver.records import json_records
+
+PEARS = "有9个梨，吃了4个，还剩几个？"
+app = typer.Typer()
+app.command()(solve)
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=stdin)
+
+
+def write(path, *records):
+    path.write_text("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records), "utf-8")
+    return path
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.lists(st.dictionaries(st.text(max_size=4), st.text(max_size=8) | st.integers(), max_size=3), max_size=4))
+def test_every_json_layout_gives_the_same_records(records):
+    assert list(json_records("\n".join(map(json.dumps, records)))) == list(enumerate(records, 1))
+    assert [record for _, record in json_records(json.dumps(records, indent=2))] == records
+
+
+def test_text_argument():
+    assert run(PEARS).stdout.startswith("9-4 = 5 个  (hybrid, confidence ")
+    assert json.loads(run("x+y=5; x-y=1", "--json").stdout)["answer"] == [3, 2]
+
+
+def test_plain_text_from_windows_on_standard_input():
+    result = run("-", "--json", stdin=f"1、{PEARS}\r\n\r\n2、你好\r\n".encode("gb18030"))
+    assert [(row["id"], row["answer"]) for row in map(json.loads, result.stdout.splitlines())] == [(1, 5), (2, None)]
+    assert result.exit_code == 0
+
+
+def test_bad_records_are_named_and_the_rest_answered(tmp_path):
+    path = tmp_path / "problems.jsonl"
+    path.write_text(f'{{"id": "a", "text\n{{"id": "b"}}\n{{"id": "c", "text": "{PEARS}"}}\n', "utf-8")
+    result = run(path, "--json")
+    assert result.exit_code == 1
+    assert [line.split(": ")[0] for line in result.stderr.splitlines()] == [f"{path}:1", f"{path}:2"]
+    assert json.loads(result.stdout).items() >= {"id": "c", "answer": 5, "equation": "9-4"}.items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["第2章.txt"], "No such file"), (["a.csv"], "save the problems"), ([PEARS, "--method", "x"], "choose from")],
+)
+def test_bad_arguments(arguments, message):
+    error = run(*arguments).exception
+    assert isinstance(error, InputError) and message in str(error)
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        ({"text": PEARS, "answer": "1((1)/(2))", "equation": "9-4"}, [1.5]),
+        ({"original_text": PEARS, "ans": [3, 2.5], "equation": "x + y = 5.5 ; x - y = 0.5"}, [3, 2.5]),
+        ({"input": PEARS, "golden": "75%"}, [0.75]),
+        ({"text": PEARS, "answer": "5个"}, [5]),
+        ({"text": PEARS, "equation": "x+4=9"}, [5]),
+    ],
+)
+def test_solved_formats(tmp_path, record, expected):
+    path = write(tmp_path / "solved.jsonl", record)
+    assert is_math_file(path)
+    assert list(read_examples(path)[0].answers) == expected
+
+
+def test_questions_are_not_math_files(tmp_path):
+    assert not is_math_file(write(tmp_path / "q.jsonl", {"text": PEARS, "options": ["5", "6"], "answer": "A"}))
+    assert not is_math_file(tmp_path / "absent.json")
+
+
+def test_a_bad_key_names_its_line(tmp_path):
+    path = write(tmp_path / "solved.jsonl", {"text": PEARS, "answer": 5}, {"text": PEARS, "answer": "不知道"})
+    with pytest.raises(InputError, match=r"solved\.jsonl:2: the answer"):
+        read_examples(path)
+
+
+def test_evaluation_tells_right_lucky_wrong_and_declined_apart(tmp_path):
+    keys = [{"equation": "9-4"}, {"equation": "4+1"}, {"equation": "9+4"}, {"text": "你好", "equation": "1"}]
+    path = write(tmp_path / "solved.jsonl", *({"text": PEARS} | key for key in keys))
+    results, rows = evaluate_files([path], ["classifier"])
+    figures = json.loads(json.dumps(results))[str(path)]["classifier"]
+    assert (figures["answer_accuracy"], figures["equation_accuracy"], figures["answered"]) == (0.5, 0.25, 0.75)
+    assert rows[1][:7] == ["solved.jsonl", "classifier", "4", "50.0%", "15.0%-85.0%", "25.0%", "75.0%"]
