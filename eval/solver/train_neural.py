@@ -112,7 +112,7 @@ def resume(path: Path, model: TreeDecoder, optimizer: torch.optim.Optimizer) -> 
     return int(arrays["progress"][0]), float(arrays["progress"][1])
 
 
-def main(checkpoint: Path, minutes: float = 55, threads: int = 1, output: Path = WEIGHTS / "neural.npz") -> None:
+def main(checkpoint: Path, minutes: float = 60, threads: int = 1, output: Path = WEIGHTS / "neural.npz") -> None:
     """Trains until MINUTES have been spent over all runs, with a learning rate that falls to zero by then."""
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
@@ -140,9 +140,9 @@ def main(checkpoint: Path, minutes: float = 55, threads: int = 1, output: Path =
             learn(model, optimizer, batch)
         epoch += 1
         save(checkpoint, model, optimizer, epoch, seconds)
-        halves = {name: value.cpu().numpy().astype(np.float16) for name, value in model.state_dict().items()}
-        np.savez_compressed(output, vocabulary=vocabulary.hashes, **halves)
         print(f"epoch {epoch} at {seconds:.0f} s: {assess(model, held_out, device)}", flush=True)
+    halves = {name: value.cpu().numpy().astype(np.float16) for name, value in model.state_dict().items()}
+    np.savez_compressed(output, vocabulary=vocabulary.hashes, **halves)
 
 
 if __name__ == "__main__":
