@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gaokao_qa.solver.expression import Expression, unknowns
 from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.rounding import round_count
 from gaokao_qa.solver.templates import normalise
 from gaokao_qa.solver.values import Value, answers
 
@@ -15,10 +16,11 @@ MIN_SYSTEM_SCORE = 0.002  # and it is not even imported for a remote chance.
 
 @dataclass(frozen=True)
 class Candidate:
-    """An answer, the best-supported equation for it, and each method's score for it."""
+    """An answer, the best-supported equation for it with any rounding, and each method's score for it."""
 
     values: tuple[Value, ...]
     equation: Expression
+    rounding: str
     scores: dict[str, float]
 
 
@@ -35,10 +37,10 @@ def pool(proposals: Mapping[str, Mapping[Expression, float]], problem: Problem) 
         if unknowns(equation) and ((systems := systems + 1) > MAX_SYSTEMS or sum(scores.values()) < MIN_SYSTEM_SCORE):
             continue
         try:
-            values = answers(equation)
+            values, rounding = round_count(answers(equation), equation, problem)
         except ArithmeticError:
             continue
         if min(values) >= 0:
-            totals = candidates.setdefault(tuple(sorted(values)), Candidate(values, equation, {})).scores
+            totals = candidates.setdefault(tuple(sorted(values)), Candidate(values, equation, rounding, {})).scores
             totals |= {method: min(totals.get(method, 0) + score, 1) for method, score in scores.items()}
     return list(candidates.values())

@@ -63,7 +63,9 @@ def to_example(record: Any) -> Example:
 
 
 def read_answer(text: str) -> Fraction:
-    """Reads `36`, `75%`, `1/2`, `12千克`, or Math23K's `1((2)/(3))`."""
+    """Reads `36`, `75%`, `1/2`, `1e-5`, `12千克`, or Math23K's `1((2)/(3))`."""
+    if re.fullmatch(r"-?\d(\.\d{1,30})?[eE][-+]?\d\d?", text):
+        return Fraction(text)
     try:
         return evaluate(parse(re.sub(rf"\((\d+)\)|(?:{UNIT})$", r"\1", text)))
     except (InputError, ArithmeticError) as error:

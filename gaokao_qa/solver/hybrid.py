@@ -30,7 +30,7 @@ def _signals(candidate: Candidate, problem: Problem) -> dict[str, float]:
     return {
         **{f"log {method}": math.log1p(score / _SCORE_FLOOR) / 4 for method, score in candidate.scores.items()},
         **candidate.scores,
-        "whole": whole and not problem.asks_share,
+        "whole": whole and not problem.asks_share and not candidate.rounding,
         "short decimal": short,
         "recurring": not ending,
         "recurring without fractions": not ending and not fractional,
@@ -41,7 +41,7 @@ def _signals(candidate: Candidate, problem: Problem) -> dict[str, float]:
         "repeats a given": any(value in problem.values for value in values),
         "units clash": units_clash(equation, problem),
         "negative step": not algebraic and has_negative_step(equation),
-        "recurring step": not fractional and not all(_is_round(step, 5) for step in steps),
+        "recurring step": not (fractional or candidate.rounding) and not all(_is_round(step, 5) for step in steps),
         "unused": min(sum(value not in leaves for value in problem.values), 3),
         "no operator": len(leaves) == 1,
         "algebraic": algebraic,

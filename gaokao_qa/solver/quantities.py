@@ -27,7 +27,10 @@ _QUANTITY = re.compile(
     rf"|(?P<half>[一1]半)|(?:(?P<halves>{NUMBER})个)?(?P<half_unit>半)(?=个?小时|分钟)"
     rf"|(?P<plain>{NUMBER})"
 )
-_MARKUP = re.compile(r"</?[a-z]+\d?(?: [^<>]*)?/?>|\x1b\[[\d;]*m|[①-⑳\0\u200b\ufeff$]")
+_MARKUP = re.compile(
+    r"</?[a-z]+\d?(?: [^<>]*)?/?>|\x1b\[[\d;]*m|[①-⑳\0\u200b\ufeff$`]"
+    r"|(?<![\dxy) ])\*\*|\*\*(?! ?[-\d(xy])"  # Markdown's bold, but not a power
+)
 _UNIT = re.compile(f"(?:{UNIT})(?![a-z])")
 _COUNTS_PLACES = re.compile(r"[排是到数起]在?第\d|第\d+次相遇|第\d+.{0,12}之间|第\d\d")
 # 12,500 and 125,000元 are one number, but 102,103,105 is a list.

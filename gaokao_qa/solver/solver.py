@@ -83,4 +83,6 @@ class Solver:
 
 def _solution(method: str, candidate: Candidate, confidence: float, problem: Problem) -> Solution:
     equation = render(candidate.equation, problem.spellings)
+    if candidate.rounding:
+        equation = f"{candidate.rounding}({equation})"
     return Solution(method, candidate.values, equation, confidence, problem.answer_unit, tree=candidate.equation)

@@ -11,6 +11,7 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.solver.equivalence import equivalent
 from gaokao_qa.solver.expression import Node, evaluate, from_prefix, parse, prefix, render
 from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.rounding import round_count
 from gaokao_qa.solver.soundness import units_clash
 from gaokao_qa.solver.templates import fill, ground, normalise, to_template
 from gaokao_qa.solver.values import answers, format_value, solutions
@@ -48,7 +49,15 @@ def test_any_formula_is_solved_or_refused(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "value"), [("0.1+0.2", "3/10"), ("2^3^2", "512"), ("[1-20%]×5÷2", "2"), ("1(1/2)*2", "3"), ("3²-1", "8")]
+    ("text", "value"),
+    [
+        ("0.1+0.2", "3/10"),
+        ("2^3^2", "512"),
+        ("[1-20%]×5÷2", "2"),
+        ("1(1/2)*2", "3"),
+        ("3²-1", "8"),
+        ("2**3 ** 2", "512"),
+    ],
 )
 def test_exact_values(text, value):
     assert evaluate(parse(text)) == Fraction(value)
@@ -137,6 +146,32 @@ def test_a_lucky_equation_is_not_equivalent(one, other, same):
     assert equivalent(parse(one), parse(other), PROBLEM) is same
 
 
-@pytest.mark.parametrize(("text", "clash"), [("6+4", True), ("6+3", False), ("6*20%+4", True), ("6-20%", True)])
+@pytest.mark.parametrize(
+    ("text", "clash"),
+    [
+        ("6+4", True),
+        ("6+3", False),
+        ("6*20%+4", True),
+        ("6-20%", True),
+        ("6-50", True),
+        ("6*100-50", False),
+    ],
+)
 def test_unit_constraints(text, clash):
-    assert units_clash(parse(text), Problem.read("6米布卖4元，又买3米，用去20%")) is clash
+    assert units_clash(parse(text), Problem.read("6米布卖4元，又买3米，用去20%和50厘米")) is clash
+
+
+@pytest.mark.parametrize(
+    ("question", "equation", "value", "rounding"),
+    [
+        ("至少要几个盒子", "25/4", 7, "ceil"),
+        ("最多能装几盒", "25/4", 6, "floor"),
+        ("至少要几个盒子", "24/4", 6, ""),
+        ("至少重多少千克", "25/4", 6.25, ""),
+        ("平均每盒几个", "25/4", 6.25, ""),
+        ("至少要几个盒子", "2.5*2.5", 6.25, ""),
+    ],
+)
+def test_only_counts_are_rounded_and_only_when_asked(question, equation, value, rounding):
+    tree = parse(equation)
+    assert round_count(answers(tree), tree, Problem.read(question)) == ((value,), rounding)

@@ -69,6 +69,7 @@ def test_bad_arguments(arguments, message):
         ({"text": PEARS, "answer": "1((1)/(2))", "equation": "9-4"}, [1.5]),
         ({"original_text": PEARS, "ans": [3, 2.5], "equation": "x + y = 5.5 ; x - y = 0.5"}, [3, 2.5]),
         ({"input": PEARS, "golden": "75%"}, [0.75]),
+        ({"text": PEARS, "answer": 2.5e20}, [25 * 10**19]),
         ({"text": PEARS, "answer": "5个"}, [5]),
         ({"text": PEARS, "equation": "x+4=9"}, [5]),
     ],

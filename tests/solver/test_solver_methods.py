@@ -40,6 +40,11 @@ def test_an_irrelevant_number_is_left_out():
     assert solver().solve("2019年果园有梨树120棵，桃树是梨树的3倍，桃树有多少棵？").equation == "120*3"
 
 
+def test_a_rounded_answer_shows_its_rounding():
+    solution = solver().solve("要运走38吨沙子，每辆车运5吨，至少需要多少辆车？")
+    assert (solution.equation, solution.answer) == ("ceil(38/5)", 8)
+
+
 def test_two_unknowns():
     solution = solver().solve(
         "某班买了甲、乙两种票共40张，甲种票每张10元，乙种票每张8元，共用去370元，甲、乙两种票各买了多少张？"
@@ -62,6 +67,7 @@ def test_search_converts_units():
         "1840年开战，1842年签订了什么条约？",
         "5 apples, 2 eaten?",
         "气温从-3度上升8度是多少度？",
+        "已知函数f(x)=x^2+2x，求f(3)的值。",
         "1/0",
     ],
 )

@@ -38,6 +38,10 @@ def test_quantities(text, expected):
     assert [f"{q.value}{q.unit}" for q in Problem.read(text).quantities] == expected
 
 
+def test_markdown_is_not_wording():
+    assert Problem.read("**有**9**个`梨`，还剩几个？**") == Problem.read("有9个梨，还剩几个？")
+
+
 def spell(number):
     """A number below 10^8 as it is read aloud."""
     if number >= 10_000:
