@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 from gaokao_qa.index.page import Page
 
-Status = Literal["ok", "no_evidence", "needs_figure", "unsupported"]
+Status = Literal["ok", "no_evidence", "needs_figure", "unsupported", "failed"]
 Basis = Literal["evidence", "wording", "equation", "model"]
 LOW_CONFIDENCE = 0.5
+_PRINTED = "id status answer confidence scores method index concepts quotes pages kind decided_by explanation"
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Text from a page that bears on an option."""
+    """Text from a page that bears on an option, or with no option, on the question as a whole."""
 
     option: str
     title: str
@@ -29,25 +30,40 @@ class Evidence:
 
 @dataclass
 class Answer:
-    """The choice for one question. `confidence` is the chosen option's score, and the scores sum to 1."""
+    """The scores of one question's options, which sum to 1, and what they rest on. No scores means no answer."""
 
-    id: str | int
-    status: Status
-    answer: str | None
-    confidence: float
     scores: dict[str, float]
-    method: str
-    index: str
+    status: Status = "ok"
     concepts: list[str] = field(default_factory=list)  # as written in the question
     quotes: list[str] = field(default_factory=list)
     pages: list[dict[str, str]] = field(default_factory=list)  # {"title", "source"}, best first
-    evidence: list[Evidence] = field(default_factory=list)  # the chosen option's first
+    evidence: list[Evidence] = field(default_factory=list)
+    context: list[Evidence] = field(default_factory=list)  # whole passages for a reader, best first
     kind: str = "plain"  # or negative, combination, ordering, math
     decided_by: Basis | None = None
-    explanation: str | None = None  # an equation, a reader's reasons, or why the question is unsupported
-    trace: dict[str, Any] | None = None  # each stage's result, if asked for
+    explanation: str | None = None  # an equation, a reader's reasons, or why there is no answer
+    trace: dict[str, Any] = field(default_factory=dict)  # each stage's result, if asked for
+    id: str | int = 1
+    method: str = ""
+    index: str = ""
+
+    @property
+    def answer(self) -> str | None:
+        """The option with the highest score."""
+        return max(self.scores, key=self.scores.__getitem__, default=None)
+
+    @property
+    def confidence(self) -> float:
+        """The highest score."""
+        return max(self.scores.values(), default=0.0)
 
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""
-        fields = vars(self) | {"evidence": [vars(evidence) for evidence in self.evidence]}
-        return {name: value for name, value in fields.items() if name != "trace" or value}
+        printed = {name: getattr(self, name) for name in _PRINTED.split()}
+        printed["evidence"] = [vars(evidence) for evidence in self.evidence]
+        return printed | ({"trace": self.trace} if self.trace else {})
+
+
+def credit(page: Page) -> dict[str, str]:
+    """A page as `Answer.pages` lists it."""
+    return {"title": page.title, "source": page.source.name}

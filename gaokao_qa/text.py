@@ -75,9 +75,9 @@ def bigrams(squeezed: str) -> list[str]:
     return [squeezed[at : at + 2] for at in range(len(squeezed) - 1)]
 
 
-def sentences(text: str) -> list[str]:
-    """The sentences of a text, as written."""
-    return _SENTENCE.findall(text)
+def sentence_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Where the sentences of part of a text lie. The text is as written, not folded."""
+    return [sentence.span() for sentence in _SENTENCE.finditer(text, start, end)]
 
 
 for _word in fold(_RESPELT).split():

@@ -34,20 +34,20 @@ def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
 
 
 def _write_pages(writer: IndexWriter, titles: Titles) -> None:
-    sizes, passages, flags = [np.zeros(1, np.int64)], [], []
+    sizes, passages = [np.zeros(1, np.int64)], []
     for chunk, kept, numbers in titles.kept():
-        record_sizes, spans, is_disambiguation = chunk.arrays("record-sizes", "passages", "is-disambiguation")
+        record_sizes, spans = chunk.arrays("record-sizes", "passages")
         spans = spans[kept[spans[:, 0]]]
         spans[:, 0] = numbers[spans[:, 0]]
         sizes.append(record_sizes[kept])
         passages.append(spans)
-        flags.append(is_disambiguation[kept])
     records = ((*chunk.arrays("records", "record-sizes"), kept) for chunk, kept, _ in titles.kept())
     writer.file(layout.RECORDS, (data[kept.repeat(lengths)].tobytes() for data, lengths, kept in records))
     writer.file(layout.STUBS, (chunk.arrays("stubs")[0].tobytes() for chunk, _, _ in titles.kept()))
     writer.file(layout.STOP_WORDS, ["\n".join(stop_words()).encode()])
     writer.array("record-starts", np.concatenate(sizes).cumsum())
-    writer.array("disambiguation", np.concatenate(flags))
+    for flag in ("disambiguation", "wiki"):
+        writer.array(flag, np.concatenate([chunk.arrays(f"is-{flag}")[0][kept] for chunk, kept, _ in titles.kept()]))
     writer.array("passages", spans := np.concatenate(passages))
     writer.array("passage-starts", spans[:, 0].searchsorted(np.arange(titles.count + 1)))
     writer.array("title-keys", titles.keys)

@@ -1,6 +1,7 @@
 """The full-text indexes (tantivy): BM25 over words, and exact phrases over character bigrams."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,13 +65,11 @@ class FullText:
         self._schema = index.schema
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
+        self._clause = lru_cache(2**15)(lambda word: (Occur.Should, Query.term_query(self._schema, "words", word, "freq")))
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
-        """The best documents for any of these words, by BM25 (k1 = 1.2, b = 0.75)."""
-        if not self.size:
-            return []
-        terms = [(Occur.Should, Query.term_query(self._schema, "words", word, "freq")) for word in words]
-        return self._top(Query.boolean_query(terms), limit)
+        """The best documents for any of these words, by BM25 (k1 = 1.2, b = 0.75). A repeated word counts again."""
+        return self._top(Query.boolean_query(list(map(self._clause, words))), limit) if self.size and limit else []
 
     def containing_most(self, phrases: list[list[str]], limit: int) -> list[Hit]:
         """The documents that contain the most of these phrases, each given as its run of bigrams."""

@@ -19,7 +19,7 @@ from gaokao_qa.index.keys import find, keys_of, tidy_title
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
 from gaokao_qa.subjects import SUBJECT_WORDS
-from gaokao_qa.text import fold
+from gaokao_qa.text import fold, words
 
 
 class Passage(NamedTuple):
@@ -40,6 +40,7 @@ class Index:
         self.size: int = self.manifest["pages"]
         self.sources = [Source(**source) for source in self.manifest["sources"]]
         self.page = lru_cache(4096)(self._read_page)
+        self.folded = lru_cache(4096)(lambda number: fold(self.page(number).text))
         data = folder / self.manifest["data"]
         try:  # everything is mapped now, so that a rebuild cannot take it away
             for file, size in self.manifest["sizes"].items():
@@ -92,14 +93,24 @@ class Index:
         """The spans of the leftmost longest titles in a text."""
         return [(start, end) for start, end, _ in self._trie.find(folded)]
 
+    def is_wiki(self, page: int) -> bool:
+        """Whether a page is from a wiki, and not from the starter, a textbook or a bank."""
+        return bool(self._arrays["wiki"][page])
+
     def in_domain(self, page: int, subject: str) -> bool:
         """Whether a page is in the subject's categories. An uncategorised page is in every domain."""
         return bool(self._arrays["domains"][page] >> list(SUBJECT_WORDS).index(subject) & 1)
+
+    def content_words(self, folded: str) -> list[str]:
+        """The words of a text that are not stop words."""
+        return [word for word in words(folded) if word not in self.stop_words]
 
     def passage(self, number: int) -> Passage:
         """Where a passage lies."""
         return Passage(*self._arrays["passages"][number].tolist())
 
-    def passages_of(self, page: int) -> range:
-        """The numbers of a page's passages."""
-        return range(*self._arrays["passage-starts"][page : page + 2].tolist())
+    def passages_of(self, page: int) -> NDArray[np.uint32]:
+        """A page's passages, as rows of (page, start, end)."""
+        first, last = self._arrays["passage-starts"][page : page + 2]
+        rows: NDArray[np.uint32] = self._arrays["passages"][first:last]
+        return rows

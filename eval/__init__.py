@@ -1,0 +1,1 @@
+"""Benchmarks, training recipes and current results. Not installed."""

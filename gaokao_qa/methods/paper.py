@@ -1,0 +1,152 @@
+"""The method of Cheng et al. (IJCAI-16), and its BM25 baseline."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from gaokao_qa.answer import Answer, credit
+from gaokao_qa.filters.ranking import centrality, combine, relevance, within_domain
+from gaokao_qa.index.fulltext import PAGES
+from gaokao_qa.index.reader import Index
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.questions import Question
+from gaokao_qa.retrieve import passages
+from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
+from gaokao_qa.retrieve.disambiguation import resolve
+from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
+from gaokao_qa.score.citations import as_context, as_evidence, cite
+from gaokao_qa.score.entailment import score_o, score_s, shares
+from gaokao_qa.score.overlap import Matcher, Overlap
+from gaokao_qa.text import fold
+
+
+class Texts:
+    """A question's stem and then its options, as words and as vectors."""
+
+    def __init__(self, index: Index, question: Question) -> None:
+        self.index, self.question = index, question
+        self.written = [question.stem, *question.options.values()]
+        self.words = [index.content_words(fold(text)) for text in self.written]
+        self.stem, *self.options = map(index.vectors["words"].of_terms, self.words)
+
+    @cached_property
+    def option_words(self) -> list[str]:
+        """The words of all the options."""
+        return [word for words in self.words[1:] for word in words]
+
+
+@dataclass(frozen=True)
+class Paper:
+    """Retrieve, filter, score. Each field switches one part of the method."""
+
+    concepts: bool = True
+    stop_words: bool = True
+    redirects: bool = True
+    disambiguation: bool = True
+    quotes: bool = True
+    domain: bool = True
+    centrality: Literal["words", "links", "categories", "off"] = "words"
+    relevance: bool = True
+    k: int = 6
+    score: Literal["both", "o", "s"] = "both"
+
+    def retrieve(self, texts: Texts) -> tuple[list[list[int]], list[Concept]]:
+        """The pages of the stem and of each option, and the concepts matched."""
+        index = texts.index
+        matches = [
+            leftmost_longest(index, text, skip_stop_words=self.stop_words) if self.concepts else []
+            for text in texts.written
+        ]
+        titles = dict.fromkeys(concept.title for concepts in matches for concept in concepts)
+        retrieved = []
+        for at, (text, concepts) in enumerate(zip(texts.written, matches, strict=True)):
+            pages = [page for concept in concepts for page in self._pages(index, concept, titles)]
+            if self.quotes:
+                pages += quote_pages(index, quotes_in(text) or ([text] if at else []))
+            retrieved.append(list(dict.fromkeys(pages)))
+        return retrieved, [concept for concepts in matches for concept in concepts]
+
+    def _pages(self, index: Index, concept: Concept, titles: dict[str, None]) -> list[int]:
+        if not self.redirects:
+            own = [page for page in concept.pages if fold(index.page(page).title) == concept.title]
+            concept = concept._replace(pages=own)
+        return resolve(index, concept, titles) if self.disambiguation else concept.pages
+
+    def rank(self, texts: Texts, retrieved: list[list[int]]) -> dict[int, float]:
+        """The pages that pass the domain filter, best first by centrality and relevance."""
+        index, parts = texts.index, []
+        pool = list(dict.fromkeys(page for pages in retrieved for page in pages))
+        if self.domain:
+            pool = within_domain(index, pool, texts.question.subject)
+        if self.centrality != "off":
+            parts.append(centrality(index, pool, self.centrality))
+        if self.relevance:
+            options = index.vectors["words"].of_terms(texts.option_words)
+            by_option = {page for pages in retrieved[1:] for page in pages}
+            parts.append(relevance(index, pool, set(retrieved[0]), by_option, texts.stem, options))
+        merits = combine(parts, len(pool)).round(6)
+        return {pool[at]: float(merits[at]) for at in np.argsort(-merits, kind="stable")}
+
+    def entail(self, texts: Texts, retrieved: list[list[int]], kept: list[int]) -> dict[str, Floats]:
+        """ScoreO and ScoreS for each option."""
+        stem_pages, *option_pages = ([page for page in kept if page in pages] for pages in retrieved)
+        scores = {}
+        if self.score != "s":
+            scores["ScoreO"] = score_o(texts.index, texts.stem, stem_pages, texts.options)
+        if self.score != "o":
+            scores["ScoreS"] = score_s(texts.index, texts.stem, option_pages, texts.options)
+        return scores
+
+    def answer(self, matcher: Matcher, question: Question, explain: bool) -> Answer:
+        """Run the three stages."""
+        index, texts = matcher.index, Texts(matcher.index, question)
+        retrieved, concepts = self.retrieve(texts)
+        ranked = self.rank(texts, retrieved)
+        kept = list(ranked)[: self.k]
+        answer = _conclude(matcher, texts, kept, self.entail(texts, retrieved, kept), explain)
+        answer.concepts = list(dict.fromkeys(concept.text for concept in concepts))
+        answer.quotes = quotes_in(question.text) if self.quotes else []
+        if explain:
+            by_text = zip(["stem", *question.options], retrieved, strict=True)
+            outside = dict.fromkeys(page for pages in retrieved for page in pages if page not in ranked)
+            answer.trace = {
+                "retrieved": {name: [index.page(page).title for page in pages] for name, pages in by_text},
+                "outside the domain": [index.page(page).title for page in outside],
+                "ranked": [f"{index.page(page).title} {merit:.3f}" for page, merit in ranked.items()],
+            } | answer.trace
+        return answer
+
+
+@dataclass(frozen=True)
+class BM25:
+    """The baseline: the top pages for the whole question stand for the stem, and ScoreO decides."""
+
+    k: int = 6
+
+    def rank(self, texts: Texts) -> list[int]:
+        """The best k pages."""
+        return [hit.id for hit in texts.index.fulltext[PAGES].search([*texts.words[0], *texts.option_words], self.k)]
+
+    def answer(self, matcher: Matcher, question: Question, explain: bool) -> Answer:
+        """Search, then score."""
+        texts = Texts(matcher.index, question)
+        kept = self.rank(texts)
+        return _conclude(matcher, texts, kept, {"ScoreO": score_o(texts.index, texts.stem, kept, texts.options)}, explain)
+
+
+def _conclude(matcher: Matcher, texts: Texts, kept: list[int], scores: dict[str, Floats], explain: bool) -> Answer:
+    index, labels = texts.index, list(texts.question.options)
+    keywords = list(dict.fromkeys(word for words in texts.words[1:] for word in passages.rarest(index, words, 2)))
+    read = [passage for page in kept for passage in passages.mentioning(index, page, keywords)]
+    overlap = Overlap(matcher, texts.written, read)
+    trace: dict[str, Any] = {"kept": [index.page(page).title for page in kept]}
+    trace |= {name: dict(zip(labels, part.round(4).tolist(), strict=True)) for name, part in scores.items()}
+    return Answer(
+        shares(labels, combine(list(scores.values()), len(labels))),
+        pages=[credit(index.page(page)) for page in kept],
+        evidence=as_evidence(overlap, dict(zip(labels, cite(overlap), strict=True))),
+        context=as_context(index, [passage for page in kept for passage in passages.opening(index, page)]),
+        trace=trace if explain else {},
+    )

@@ -1,0 +1,1 @@
+"""Stage 3: from pages and passages to a score for each option."""

@@ -1,0 +1,42 @@
+"""Picks the sentences to show as evidence."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from gaokao_qa.answer import Evidence
+from gaokao_qa.index.reader import Index, Passage
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.score.overlap import Overlap, normalised
+
+MIN_CLAIM_SHARE = 0.3  # of a claim's weight, that a sentence must hold
+MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
+_PER_CLAIM = 2
+_MAX_SENTENCE = 300
+
+
+def cite(overlap: Overlap, topicality: Floats | None = None) -> list[list[int]]:
+    """For each text after the stem, the sentences that hold much of it in a passage about the stem, best first."""
+    stem, claims = normalised(overlap.weights[0]), normalised(overlap.weights[1:])
+    about_stem = overlap.in_passage @ stem
+    shares = overlap.held @ claims.T
+    weight = (about_stem if topicality is None else topicality)[overlap.owners] + 0.5 * overlap.held @ stem
+    is_cited = (shares >= MIN_CLAIM_SHARE) & (about_stem[overlap.owners, None] >= MIN_STEM_SHARE)
+    merits = np.where(is_cited, shares * weight[:, None], 0)
+    best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
+    return [[row for row in rows if merits[row, at] > 0.6 * merits[rows[0], at]] for at, rows in enumerate(best)]
+
+
+def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> list[Evidence]:
+    """Each option's sentences, credited."""
+    found = []
+    for label, rows in sentences.items():
+        for row in rows:
+            page, (start, end) = overlap.index.page(overlap.passages[overlap.owners[row]].page), overlap.sentences[row]
+            found.append(Evidence.of(label, page, page.text[start : min(end, start + _MAX_SENTENCE)].strip()))
+    return list(dict.fromkeys(found))
+
+
+def as_context(index: Index, passages: Sequence[Passage]) -> list[Evidence]:
+    """Whole passages, credited."""
+    return [Evidence.of("", index.page(page), index.page(page).text[start:end].strip()) for page, start, end in passages]

@@ -1,0 +1,104 @@
+"""Reads years, centuries, dynasties and reign names as spans of years."""
+
+import re
+
+from gaokao_qa.score.eras import DYNASTIES, DYNASTY_RUNS, PERIODS, REIGNS
+
+Span = tuple[int, int]
+_DIGITS = {char: value for value, chars in enumerate("〇○零 一元 二两 三 四 五 六 七 八 九".split()) for char in chars}
+_PARTS = {
+    "中后期|中晚期|中叶以后|中期以后|下半叶|下半期|后半期": (0.5, 1.0),
+    "上半叶|上半期|前半期": (0.0, 0.5),
+    "前期|早期": (0.0, 0.4),
+    "中期|中叶": (0.33, 0.67),
+    "后期|晚期": (0.6, 1.0),
+    "初": (0.0, 0.2),
+    "末": (0.8, 1.0),
+}
+_PART_OF = {name: part for names, part in _PARTS.items() for name in names.split("|")}
+_PART = "|".join(_PART_OF)
+_NAMED = PERIODS | REIGNS | {run: (DYNASTIES[run[0]][0], DYNASTIES[run[-1]][1]) for run in DYNASTY_RUNS.split()}
+_SMALL = r"(?:\d{1,2}|[元一二三四五六七八九十]{1,3})"
+_TO = r"[-—–―~〜至到、]{1,2}"
+_NOT_A_DYNASTY = r"(?<![说表证发文声光透工经通纪公美单多资黄现基奖周四澄])"
+_DATE = re.compile(
+    rf"(?P<era>(?:公元)?前|公元)?(?<![\d.])(?:"
+    rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL})世纪(?:的?(?P<decade>\d0|[一二三四五六七八九]{{1,2}}十)年代)?"
+    rf"(?P<century_part>{_PART})?"
+    rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
+    rf"年(?P<years>代|多|来|前|间|的历史|之久)?)"
+    rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
+    rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽]"
+    rf"[帝宗]|始皇))(?P<dynasty_part>{_PART})?"
+)
+_LEAD = 120
+
+
+def spans_in(folded: str) -> list[Span]:
+    """Every date in a text, in order."""
+    return [span for match in _DATE.finditer(folded) if (span := _span(match))]
+
+
+def cover(spans: list[Span]) -> Span | None:
+    """The span from the first of these dates to the last."""
+    return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None
+
+
+def subject_span(folded_page: str) -> Span | None:
+    """When a page's subject happened or lived: the dates in its opening brackets, else in its first sentence."""
+    lead = folded_page[:_LEAD].partition("。")[0]
+    bracketed = (cover(spans_in("公元" + inside.lstrip("约"))) for inside in re.findall(r"\(([^()]*)\)", lead))
+    return next(filter(None, bracketed), None) or cover(spans_in(lead))
+
+
+def _number(written: str) -> int:
+    if written.isdecimal():
+        return int(written)
+    tens, ten, units = written.rpartition("十")
+    if ten:
+        return 10 * _DIGITS.get(tens[:1], 1) + _DIGITS.get(units[:1], 0)
+    return int("".join(str(_DIGITS[char]) for char in written))
+
+
+def _span(match: re.Match[str]) -> Span | None:
+    sign = -1 if (match["era"] or "").endswith("前") else 1
+    if match["century"]:
+        return _century(match, sign)
+    if match["year"]:
+        return _year(match, sign)
+    first, last = _NAMED[match["name"]] if match["name"] else DYNASTIES[match["dynasty"]]
+    if match["reign_year"] and match["name"] in REIGNS:
+        return (year := first + _number(match["reign_year"]) - 1), year
+    return _part((first, last), match["name_part"] or match["dynasty_part"])
+
+
+def _century(match: re.Match[str], sign: int) -> Span:
+    numbers = [_number(written) for written in match.group("from_century", "century") if written]
+    starts = [100 * number - 100 if sign > 0 else -100 * number for number in numbers]
+    first, last = min(starts), max(starts) + 99
+    if decade := match["decade"]:  # 五六十年代 is two decades
+        first = starts[-1] + _number(decade)
+        last = first + (19 if len(decade) == 3 else 9)
+    return _part((first, last), match["century_part"])
+
+
+def _year(match: re.Match[str], sign: int) -> Span | None:
+    first = _number(match["year"])
+    is_duration = match["years"] in ("多", "的历史", "之久") or (match["years"] and not first % 100 and not match["to"])
+    if sign > 0 and (first > 2100 or (not match["era"] and (first < 101 or is_duration or first in range(0, 1100, 100)))):
+        return None  # 30年 and 500年 are lengths of time
+    if match["era"] == "前" and first < 100 and not match["to"]:
+        return None  # 前三年
+    if not match["to"]:
+        return sign * first, sign * first + (9 if match["years"] == "代" else 0)
+    last = int(match["to"])
+    if sign > 0 and last < 100 <= first:
+        last += first - first % 100  # 1927—37年
+    elif match["to_era"] or (sign < 0 and 100 <= last < first):
+        last = -last
+    return min(sign * first, last), max(sign * first, last)
+
+
+def _part(span: Span, name: str | None) -> Span:
+    (first, last), (start, end) = span, _PART_OF[name] if name else (0, 1)
+    return round(first + start * (last - first)), round(first + end * (last - first))
