@@ -25,15 +25,20 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
-def decode(data: bytes, name: object) -> str:
+def decode(data: bytes | str, name: object) -> str:
     """Text saved as UTF-8, UTF-16 with a BOM or GB18030, with its line ends made "\\n"."""
+    text = data if isinstance(data, str) else _unicode(data, name)
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+
+
+def _unicode(data: bytes, name: object) -> str:
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
     text = decoded.unicode_markup or ""
     if "\0" in text or (text and not str(decoded.original_encoding).startswith(("utf-", "gb18030"))):
         raise InputError(f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    return text
 
 
 def read_text(path: str | Path) -> str:
@@ -41,16 +46,21 @@ def read_text(path: str | Path) -> str:
     return decode(read_bytes(path), path)
 
 
-def open_zip(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> io.BytesIO:
-    """A .docx or .xlsx as a stream, once its unzipped size is known to be within the limit."""
-    stream = io.BytesIO(data)
+def zip_members(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> list[str]:
+    """The names in a zip archive, whose unzipped size must be within the limit."""
     try:
-        size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError(f"{name}: damaged, password-protected or in an older format; save it again") from None
-    if size > limit:
+    if sum(member.file_size for member in members) > limit:
         raise InputError(f"{name}: unzips to more than the limit of {limit >> 20} MB")
-    return stream
+    return [member.filename for member in members]
+
+
+def open_zip(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> io.BytesIO:
+    """A .docx or .xlsx as a stream, once its unzipped size is known to be within the limit."""
+    zip_members(data, name, limit)
+    return io.BytesIO(data)
 
 
 def plain_markdown(text: str) -> str:

@@ -1,0 +1,71 @@
+"""The names that files give to a question's fields."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+# Where a record has two names of one field, the earlier here wins and the other goes to `extra`.
+_NAMES = {
+    "id": "id qid questionid 题目id 试题id 题目编号 试题编号 编号 题号 序号 index no unnamed:0",
+    "stem": "stem 题干 题干内容 题目内容 试题内容 question questiontext 题目 试题 问题 题文 題幹 題目 problem "
+    "originaltext text input prompt",
+    "passage": "passage scenario material context 材料 题目材料 阅读材料 共用题干 背景材料",
+    "options": "options choices answeroptionlist candidates 选项 备选项 备选答案 选项内容 選項",
+    "answer": "answer 答案 正确答案 参考答案 标准答案 正确选项 正確答案 correctanswer answervalue answerkey label golden "
+    "ans key correct target",
+    "explanation": "explanation 解析 答案解析 试题解析 题目解析 详解 解答 分析 analysis answeranalysis solution",
+    "subject": "subject 学科 科目 學科",
+    "set": "set",
+    "type": "type 题型 题目类型 试题类型 类型 題型 qtype questiontype",
+    "gold_pages": "goldpages",
+    "topic": "topic 专题 章节 单元 模块 chapter",
+    "knowledge_points": "knowledgepoints knowledgepoint knowledgepointroutes 知识点 考点 知識點 knowledge",
+    "difficulty": "difficulty 难度 难易度 难易程度 难度等级 试题难度 難度",
+    "needs_figure": "needsfigure",
+    "multi_select": "multiselect",
+    "parts": "subquestions questions 小题",
+    "extra": "extra",
+    # These are kept in `extra`, under the name on the left.
+    "grade": "grade 年级",
+    "points": "points score marks 分值 分数 满分",
+    "minutes": "minutes 用时 时间 时长 答题时间 建议用时 预计用时",
+    "correct_rate": "correctrate 正确率 得分率 通过率 答对率 难度系数",
+    "responses": "responses 作答人数 答题人数 作答次数 人数",
+    "theme": "theme 主题 情境",
+    "equation": "equation 算式 方程 列式",
+}
+_FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
+_OPTION = re.compile(r"(?:选项|選項|备选项|答案|option|choice|opt)([a-j1-9])|([a-j])(?:选项|项)?")
+_DECORATION = re.compile(r"(?<=.)[(\[【].*|[\s_*.、()\-]|:$")
+
+
+@lru_cache(4096)
+def field_of(name: object) -> tuple[str, int] | None:
+    """The field that a key or column heading names (an option's is its letter), and the name's rank."""
+    plain = _DECORATION.sub("", unicodedata.normalize("NFKC", str(name)[:80]).strip().lower())
+    if option := _OPTION.fullmatch(plain):
+        sign = option[1] or option[2]
+        return chr(ord("A") + int(sign) - 1) if sign.isdigit() else sign.upper(), 0
+    return _FIELDS.get(plain)
+
+
+def sort_fields(record: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A record's filled fields under their own names, and the rest as it gave them."""
+    fields: dict[str, Any] = {}
+    rest = {}
+    for name, field in _plan(tuple(record)):
+        value = record[name]
+        if field is None or field in fields:
+            if value is not None:
+                rest[name] = value
+        elif value is not None and value != "" and value == value:  # pandas writes an empty cell as NaN
+            fields[field] = value
+    return fields, rest
+
+
+@lru_cache(256)
+def _plan(names: tuple[str, ...]) -> list[tuple[str, str | None]]:
+    ranked = sorted(((name, field_of(name) or (None, 0)) for name in names), key=lambda entry: entry[1][1])
+    return [(name, field) for name, (field, _) in ranked]

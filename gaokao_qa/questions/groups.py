@@ -1,0 +1,82 @@
+"""The questions of one record: usually one, but several where they share a passage."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions.fields import sort_fields
+from gaokao_qa.questions.paper import paper_entries
+from gaokao_qa.questions.published import flatten
+from gaokao_qa.questions.question import Question
+from gaokao_qa.questions.reading import Entry
+from gaokao_qa.questions.records import build, check_length
+from gaokao_qa.questions.values import text_of
+
+_FIRST_LABEL = re.compile(r"[AＡ] ?[.．、)）:：]")
+_CONCLUDED = re.compile(r".*?故选[:：\s]*+[A-H]+[。．.]?", re.DOTALL)
+
+
+def questions_in(entry: Entry, position: int, subject: str | None, need_options: bool) -> list[Question]:
+    """The questions of an entry. `position` and `subject` stand in where it gives no id or subject."""
+    fields, extra = _fields(entry.record)
+    if entry.is_open:
+        fields.setdefault("options", {})
+    defaults = {"id": position, "subject": subject}
+    if entry.from_paper:
+        return [build(defaults | fields, extra, not entry.is_open, numbered=False)]
+    parts = _listed_parts(fields) if "parts" in fields else _typed_parts(fields)
+    if not parts:
+        return [build(defaults | fields, extra, need_options)]
+    shared = defaults | fields
+    return [
+        build(shared | {"id": f"{shared['id']}-{place}"} | part, extra | rest, need_options, numbered=False)
+        for place, (part, rest) in enumerate(parts, 1)
+    ]
+
+
+def _fields(record: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    if isinstance(record, InputError):
+        raise record
+    if isinstance(record, str):
+        return {"stem": record}, {}
+    if not isinstance(record, dict | Mapping):
+        raise InputError('expected an object with "stem" and "options"')
+    fields, extra = sort_fields(record)
+    flatten(fields, extra)
+    return fields, extra
+
+
+def _listed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """The parts of a record that lists its sub-questions."""
+    if not isinstance(fields["parts"], list):
+        raise InputError("the sub-questions must be a list")
+    fields["passage"] = [fields.get("passage"), fields.pop("stem", None)]
+    return [_fields(part) for part in fields["parts"]]
+
+
+def _typed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """The parts of a record whose text runs through several questions, each with its share of the key."""
+    text = fields.get("stem")
+    if "options" in fields or "A" in fields or not isinstance(text, str) or len(_FIRST_LABEL.findall(text)) < 2:
+        return []
+    check_length(text)
+    parts = [_fields(entry.record) for entry in paper_entries(text.split("\n")) if not entry.is_open]
+    if len(parts) < 2:
+        return []
+    given = text_of(fields.pop("answer", None))
+    keys = re.findall("[A-H]+", given)
+    keys = list(keys[0]) if len(keys) == 1 else keys
+    if given and len(keys) != len(parts):
+        raise InputError(f"{len(keys)} keys are given for {len(parts)} sub-questions")
+    explanations = _CONCLUDED.findall(text_of(fields.get("explanation"))[:20_000] + "故选A")[:-1]
+    points = fields.pop("points", None)
+    for place, (part, rest) in enumerate(parts):
+        part.pop("id", None)
+        if keys:
+            part["answer"] = keys[place]
+        if len(explanations) == len(parts):
+            part["explanation"] = explanations[place]
+        if points is not None:
+            rest["points"] = points
+    return parts

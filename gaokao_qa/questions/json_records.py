@@ -1,0 +1,73 @@
+"""Records in JSON and JSON Lines, each with its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions.fields import sort_fields
+from gaokao_qa.questions.reading import Entry
+
+_LISTS = ("questions", "example", "examples", "data", "items", "records", "题目", "试题")
+_TITLES = ("title", "keywords", "name")
+_START = re.compile(r"""\s*+(?:\{\s*+["'}\w“]|\[\s*+(?:[{\]"]|\Z))""")
+_LINES = re.compile(r"\s*+\{[^\n]*+\n\s*+\{|\s*+\{[^\n]*\}[ \t,]*+\n(?!\s*+[\]}\"])")
+_BETWEEN = re.compile(r"[\s,]*+")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def is_json(text: str) -> bool:
+    """Whether a text starts as JSON does, and not as "[题目]" does."""
+    return bool(_START.match(text))
+
+
+def json_entries(text: str) -> Iterator[Entry]:
+    """The records of one object, a list, a list inside an object, or one object a line."""
+    if _LINES.match(text) and not text.lstrip().partition("\n")[0].rstrip().endswith("["):
+        for number, line in enumerate(text.split("\n"), 1):
+            yield from _walk(line, 0, number)
+    else:
+        yield from _walk(text, 0, 1)
+
+
+def _walk(text: str, at: int, line: int, outer: dict[str, Any] | None = None) -> Iterator[Entry]:
+    """The values from `at` on, taken one by one so that a syntax error spares those before it."""
+    counted, depth = at, 0
+    while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, at), at
+        if text[at] == ("]" if depth else "["):
+            at, depth = at + 1, 1 - depth
+            if outer is not None and not depth:
+                return
+            continue
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            reason = InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
+            yield Entry(line + text.count("\n", at, min(error.pos, len(text.rstrip()))), reason)
+            return
+        except (RecursionError, ValueError):
+            yield Entry(line, InputError("not usable JSON: nested too deeply, or a number is too long"))
+            return
+        if outer is not None:
+            shared = {name: outer[name] for name in ("subject", "set") if name in outer}
+            title = " ".join(str(outer.get(name, "")) for name in _TITLES)
+            yield Entry(line, shared | value if isinstance(value, dict) else value, title)
+        elif (start := _inner_list(value, text, at, end)) is not None:
+            yield from _walk(text, start, line + text.count("\n", at, start), value)
+        else:
+            yield Entry(line, value)
+        at = end
+    if depth:
+        yield Entry(line, InputError("not valid JSON: the list is never closed; is the file cut short?"))
+
+
+def _inner_list(value: Any, text: str, start: int, end: int) -> int | None:
+    """Where the list of records starts, in an object that only wraps one."""
+    for name in _LISTS if isinstance(value, dict) else ():
+        if isinstance(value.get(name), list) and not sort_fields(value)[0].keys() & {"stem", "passage"}:
+            spellings = "|".join(re.escape(json.dumps(name, ensure_ascii=escaped)) for escaped in (False, True))
+            opening = re.compile(rf"(?i:{spellings})\s*:\s*\[").search(text, start, end)
+            return opening.end() - 1 if opening else None
+    return None

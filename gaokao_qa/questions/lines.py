@@ -1,0 +1,117 @@
+"""What each line of a paper looks like, taken by itself."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from gaokao_qa.questions.keys import is_key_line
+from gaokao_qa.questions.notes import NUMBER, first_note
+from gaokao_qa.questions.options import labels
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
+
+CUE = re.compile(
+    r"(?:完成|回答)\s?(?:下[列面]|以下)?第?\s?\d{1,6}\s?题?(?:[-~～—－﹣–至到、，,和]{1,2}\s?第?\d{1,6}\s?){0,5}小?题"
+    r"|(?:完成|回答)(?:下[列面]|以下)(?:[各小问两三]{0,2})题|[(（]?\d{1,6}[-~～—]\d{1,6}题?共用题干"
+)
+_TYPES = "非?选择|[单多双]项?选择?|不定项选择?|客观|主观|填空|判断|[简问解]答|论述|材料(?:解析|分析)?|综合|计算|应用|探究|辨析|实验|[选必][考做]"
+_KINDS = {
+    "noise": r"[-—\s]*第\s?\d+\s?页.{0,12}$|.{0,20}第\s?\d+\s?页\s?[(（，,/]?\s?共\s?\d+\s?页[)）]?$|[-—] ?\d+ ?[-—]$|[-=_*—]{3,}$"
+    r"|(?:\d[.．、]|[(（]\d[)）])?.{0,60}(?:答题[卡纸]|准考证号|2B ?铅笔|本试?卷(?:共|分|满分)|考试结束后)(?!.*[(（]\s*[)）])",
+    "key heading": r"[^，。\d]{0,2}(?:(?![A-H][.．、])[^，。：:？]{0,40}(?:参考答案|答案[与及和]解析|试[题卷]答案)|答案)"
+    r"(?:[与及和].{2,6}|解析|部分|速查)?[】\]:：]?$",
+    "section": rf"(?:[一二三四五六七八九十ⅠⅡⅢ]+\s?[、.．]|[(（][一二三四五][)）]|第.{{1,2}}部分)\s?.{{0,8}}(?:{_TYPES})"
+    rf"|(?:{_TYPES})题(?:$|[\s(（:：])|第\s?[ⅠⅡI一二12]+\s?卷|[一二三四五六七八九十]+、[^，。]{{2,12}}(?:$|[(（:：])",
+    "title": r"(?!\d+[.．、](?!\d))[^，。？“]{0,50}(?:试[卷题]|[测考]试|练习题?|测验|检测|作业|题库|[拟考元末中]卷|训练)[^，。？的是]{0,16}$"
+    r"|注意事项|绝密|.{0,30}(?:姓名|班级|考试时间|满分)\s?[:：_\d]",
+}
+_KIND = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_NUMBER = re.compile(rf"(?P<key>[(（]\s*+[A-H]*+\s*+[)）])?\s?{NUMBER}\s*+")
+_SURELY_NUMBER = re.compile(r"\D|$|\d{3,4} ?(?:年|[-~～—])|\d\d? ?世纪")
+_RUN_ON = re.compile(
+    r"(?<=[\s。．])(?<![A-H][.．、]\s)(?<![A-H]．)\d{1,3}[.．、](?:\s?[(（]\s?\d+\s?分|(?=\s?(?:[^\d\s]|\d{4}年)))"
+)
+_VERDICT = re.compile(r"[A-H]项?(?:错误?|正确|不符合)|排除|故选")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad")) | {0xA0: " ", 0x0B: "\n", 0x2028: "\n"}
+
+
+@dataclass(slots=True)
+class Line:
+    """A line of a paper, and the signs that it carries."""
+
+    at: int
+    text: str
+    kind: str = ""
+    number: int | None = None
+    rest: str = ""  # what follows the number
+    may_be_decimal: bool = False  # "3.5万人"
+    has_label: bool = False
+    first_label: int = -1  # where option A starts
+    holds_options: bool = False  # both A and B are on it
+    has_note: bool = False
+    has_verdict: bool = False  # "A错误", as in an explanation that goes through the options
+    options_follow: bool = False  # option A comes before the next number
+
+    @property
+    def opens_options(self) -> bool:
+        """Whether option A is on it."""
+        return self.first_label >= 0
+
+
+def classify(texts: Iterable[str]) -> list[Line]:
+    """The lines of a paper, less page numbers and instructions. Questions run together get a line each."""
+    lines = [
+        _read(at, piece.strip())
+        for at, text in enumerate(texts, 1)
+        for part in text.translate(_INVISIBLE).split("\n")
+        for piece in _pieces(part)
+    ]
+    options_follow = False
+    for line in reversed(lines):
+        line.options_follow = options_follow = options_follow or line.opens_options
+        if line.number is not None and not line.may_be_decimal:
+            options_follow = False
+    return [line for line in lines if line.kind != "noise"]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = seen = 0
+    for number in _RUN_ON.finditer(text):
+        before, seen = text[seen : number.start()], number.start()
+        follows_options = any(label.rank > 1 and label.style for label in labels(before)) and first_note(before) is None
+        if (
+            number[0].endswith("分")
+            or CUE.search(before[-30:])
+            or (follows_options and not is_key_line(text[seen:][:9]))
+        ):
+            yield text[start:seen]
+            start = seen
+    yield text[start:]
+
+
+def _read(at: int, text: str) -> Line:
+    line = Line(at, text)
+    if not text:
+        return line
+    head = text[:MAX_QUESTION_CHARACTERS]
+    if is_key_line(head):
+        return Line(at, text, "keys")
+    if number := _NUMBER.match(head):
+        line.number, line.rest = int(number["named"] or number["number"]), (number["key"] or "") + text[number.end() :]
+        line.may_be_decimal = number[0][-1] in ".．、" and not _SURELY_NUMBER.match(line.rest)
+    note = first_note(head)
+    found = labels(head[:note])
+    ranks = {label.rank for label in found if label.style}
+    line.has_note, line.has_verdict = note is not None, bool(_VERDICT.search(head[:note]))
+    line.holds_options = ranks >= {0, 1} or {label.rank for label in found} >= {0, 1, 2, 3}
+    for label in found:
+        leads = label.start == 0 and bool(label.style or head[1:2].isspace() or len(head) < 24)
+        if leads or line.holds_options or (label.is_sure and label.style != "()"):
+            line.has_label = True
+            if label.rank == 0 and line.first_label < 0:
+                line.first_label = label.start
+    line.kind = next((kind for kind, pattern in _KIND.items() if pattern.match(head[:200])), "")
+    if line.kind == "section" and line.has_label and not line.holds_options:
+        line.has_label, line.first_label = False, -1
+    elif line.has_label or (line.kind == "title" and line.number is not None and not line.may_be_decimal):
+        line.kind = ""
+    return line

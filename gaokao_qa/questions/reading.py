@@ -1,0 +1,28 @@
+"""What the readers of each format hand over, and what reading a file gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions.question import Question
+
+
+@dataclass(slots=True)
+class Entry:
+    """A record and where it stands in its file."""
+
+    line: int
+    record: Any  # an InputError where the record could not be made out
+    title: str = ""  # the paper's title or the sheet's name, which may name the subject
+    sheet: str = ""
+    is_open: bool = False  # the file shows that it is no choice question, so lacking options is no fault
+    from_paper: bool = False  # it is one question, already cut from its number and its neighbours
+
+
+@dataclass
+class Reading:
+    """The questions of a file, and an error for each record that could not be read."""
+
+    questions: list[Question] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    skipped: int = 0  # essay and fill-in questions, left out because options were needed

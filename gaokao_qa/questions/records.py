@@ -1,0 +1,142 @@
+"""One record, whatever file it came from, as a Question; and back."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions import values
+from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_typed_key
+from gaokao_qa.questions.options import LETTERS, split_options, stray_label, without_labels
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
+from gaokao_qa.questions.values import text_of
+from gaokao_qa.questions.wording import is_multi_select, needs_figure
+from gaokao_qa.subjects import subject_in
+
+_EXTRAS: dict[str, Callable[[Any], Any]] = {
+    "grade": values.amount_of,
+    "points": values.amount_of,
+    "minutes": values.amount_of,
+    "responses": values.amount_of,
+    "correct_rate": values.rate_of,
+    "theme": text_of,
+    "equation": text_of,
+    "source": text_of,
+}
+
+
+def check_length(*texts: str) -> None:
+    """Refuse a question that is too long to be one."""
+    if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+
+
+def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, numbered: bool = True) -> Question:
+    """The question of a record whose fields go by their own names."""
+    stem, options, notes = _read_text(fields, numbered)
+    fields = notes | fields
+    if "passage" in fields:
+        stem = f"{text_of(fields['passage'])}\n{stem}".strip()
+    _check(stem, options, need_options)
+    if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
+        raise InputError("the id must be a string or a whole number")
+    subject, kind, group, topic, explanation = (
+        text_of(fields[name]) or None if name in fields else None
+        for name in ("subject", "type", "set", "topic", "explanation")
+    )
+    extra = extra | {name: _EXTRAS[name](value) for name, value in fields.items() if name in _EXTRAS}
+    difficulty = values.difficulty_of(fields["difficulty"]) if "difficulty" in fields else None
+    if difficulty is None and "difficulty" in fields:
+        extra["difficulty"] = fields["difficulty"]
+    if "extra" in fields:
+        extra |= fields["extra"] if isinstance(fields["extra"], dict) else {"extra": fields["extra"]}
+    figure, several = fields.get("needs_figure"), fields.get("multi_select")
+    return Question(
+        stem,
+        options,
+        id=fields["id"],
+        answer=values.key_of(fields.get("answer"), options),
+        subject=subject and (subject_in(subject) or subject),
+        set=group,
+        type=kind,
+        gold_pages=values.items_of(fields["gold_pages"], ";；|\n") if "gold_pages" in fields else (),
+        explanation=explanation,
+        topic=topic,
+        knowledge_points=values.items_of(fields["knowledge_points"], ",，;；、|\n")
+        if "knowledge_points" in fields
+        else (),
+        difficulty=difficulty,
+        needs_figure=needs_figure(stem, options) if figure is None else values.flag_of(figure),
+        multi_select=is_multi_select(stem, kind) if several is None else values.flag_of(several),
+        extra=extra,
+    )
+
+
+def _read_text(fields: dict[str, Any], numbered: bool) -> tuple[str, dict[str, str], dict[str, Any]]:
+    """The stem, the options, and the fields that were typed among them."""
+    text, options = text_of(fields.get("stem")), _listed_options(fields)
+    check_length(text, *options.values())
+    body, notes = split_notes(text)
+    body, prefixes = split_prefixes(body.strip(), numbered=numbered and not options and fields.get("options") != {})
+    if options:
+        last = next(reversed(options))
+        option, last_notes = split_notes(options[last])
+        options[last], notes = option.strip(), notes | last_notes
+    elif fields.get("options") != {}:
+        stem, options = split_options(body)
+        if options and (stray := stray_label(body)):
+            raise InputError(f"the options are out of order: {', '.join(options)} and a stray {stray}")
+        body = stem if options else body
+    if options:
+        body, typed = split_typed_key(body, options)
+        if key := notes.get("answer") or typed or concluded_key(notes.get("explanation", "")):
+            notes["answer"] = key
+    return body, options, prefixes | notes
+
+
+def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
+    given = fields.get("options") or {name: value for name, value in fields.items() if len(name) == 1}
+    if isinstance(given, str):
+        check_length(given)
+        given = split_options(given)[1] or list(values.items_of(given, "\n|;；"))
+    if isinstance(given, Mapping):
+        given = {
+            label if label in LETTERS else values.split_key(str(label))[0] or label: given[label] for label in given
+        }
+        if given.keys() != set(LETTERS[: len(given)]):
+            raise InputError(f"the options must run A, B, C, ... without a gap, not {', '.join(map(str, given))[:40]}")
+        given = [given[letter] for letter in LETTERS[: len(given)]]
+    if not isinstance(given, list | tuple) or len(given) > len(LETTERS):
+        raise InputError(f"the options must be a list or an object, of at most {len(LETTERS)}")
+    texts = list(map(text_of, given))
+    while texts and not texts[-1] and len(texts) > 4:
+        texts.pop()
+    return dict(zip(LETTERS, without_labels(texts), strict=False))
+
+
+def _check(stem: str, options: dict[str, str], need_options: bool) -> None:
+    check_length(stem, *options.values())
+    if not stem:
+        raise InputError('no stem: expected text before the options, or a field such as "stem" or 题干')
+    if need_options and len(options) < 2:
+        raise InputError(f"{'only one option' if options else 'no options'} found; label at least two, as A. and B.")
+    if not all(options.values()):
+        raise InputError(f"option {next(letter for letter, text in options.items() if not text)} is empty")
+    try:
+        "".join([stem, *options.values()]).encode()
+    except UnicodeEncodeError:
+        raise InputError("the text holds half of a surrogate pair") from None
+
+
+def to_record(question: Question) -> dict[str, Any]:
+    """A question as a JSON object that reads back equal. Fields that say nothing are left out."""
+    implied = {
+        "needs_figure": needs_figure(question.stem, question.options),
+        "multi_select": is_multi_select(question.stem, question.type),
+    }
+    record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": dict(question.options)}
+    for field in dataclasses.fields(question):
+        value = getattr(question, field.name)
+        if field.name not in record and (value not in (None, (), {}) and (value is not False or implied[field.name])):
+            record[field.name] = list(value) if isinstance(value, tuple) else value
+    return record

@@ -1,0 +1,125 @@
+"""Records in rows and columns: CSV, pasted cells, Markdown tables and the sheets of a workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.files import MAX_FILE_BYTES
+from gaokao_qa.questions.fields import field_of
+from gaokao_qa.questions.reading import Entry
+from gaokao_qa.questions.wording import is_open_type
+
+Row = tuple[int, list[str]]  # its line, and its cells
+_HEADER_WITHIN = 30
+_UNHEADED = ["question", "A", "B", "C", "D", "answer"]  # MMLU's columns
+_NOT_A_QUESTION = re.compile(
+    r"[-:\s]*$|(?:合计|总计|小计|共计?\s?\d+|备注|说明|注[:：]|制表|(?i:total|note|source)\b|#)"
+)
+_WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
+
+
+def delimited_rows(text: str) -> Iterator[Row] | None:
+    """The rows of a text, if some separator gives it a header."""
+    for separator in ",\t;|，":
+        if has_header(_rows(text[:50_000], separator)):
+            return _rows(text, separator)
+    return None
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    for cells in reader:
+        yield line, cells
+        line = reader.line_num + 1
+
+
+def has_header(rows: Iterable[Row]) -> bool:
+    """Whether a table starts, perhaps below a title, with the names of its columns."""
+    top = [cells for _, cells in islice((row for row in rows if any(row[1])), _HEADER_WITHIN)]
+    is_one_column = top and len(top[0]) == 1 and _names(top[0]) == {"stem"} and all(len(cells) == 1 for cells in top)
+    return bool(is_one_column or any(map(_is_header, top)) or (top and all(map(_is_unheaded, top))))
+
+
+def _names(cells: list[str]) -> set[str]:
+    return {field[0] for cell in cells if (field := field_of(cell[:80]))}
+
+
+def _is_header(cells: list[str]) -> bool:
+    names = _names(cells)
+    return "stem" in names and len(names) > 1
+
+
+def _is_unheaded(cells: list[str]) -> bool:
+    return len(cells) == len(_UNHEADED) and cells[-1].strip() in ("A", "B", "C", "D")
+
+
+def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
+    """A record for each row below a header. The rows above it are the title."""
+    header: list[str] = []
+    column: dict[str, int] = {}
+    title = ""
+    for line, raw in rows:
+        cells = [cell.strip() for cell in raw]
+        filled = len(cells) - cells.count("")
+        if not filled:
+            continue
+        stem = cells[column["stem"]] if column and column["stem"] < len(cells) else ""
+        if len(stem) < 20 and (
+            _is_header(cells) or (not header and filled == len(cells) and _names(cells) == {"stem"})
+        ):
+            header, column = _read_header(cells, header)
+            continue
+        if not header and _is_unheaded(cells):
+            (header, column), stem = _read_header(_UNHEADED, []), cells[0]
+        if not header:
+            title += " ".join(cells)
+        elif not stem and "A" not in column and [cell for cell in cells if cell][:2] == ["A", "B"]:
+            header, column = _read_header(cells, header)
+        elif not _is_remark(cells, filled, stem, column):
+            yield _entry(line, header, cells, column, title)
+
+
+def _read_header(cells: list[str], above: list[str]) -> tuple[list[str], dict[str, int]]:
+    """The columns' names, of which a header's second row may give only some, and the place of each field."""
+    inherited = above if above and "stem" not in _names(cells) else []
+    header = [cell or "".join(inherited[place : place + 1]) for place, cell in enumerate(cells)] + inherited[
+        len(cells) :
+    ]
+    if not header[0] and "id" not in _names(header):
+        header[0] = "index"
+    for place, name in enumerate(header):
+        if not name or name in header[:place]:
+            header[place] = f"column {place + 1}"
+    ranked = sorted(((field, place) for place, name in enumerate(header) if (field := field_of(name))), reverse=True)
+    return header, {field: place for (field, _), place in ranked}
+
+
+def _is_remark(cells: list[str], filled: int, stem: str, column: dict[str, int]) -> bool:
+    """Whether a row is a total, a footnote, a subheading or a numbered but unused line."""
+    if filled > 3 and len(stem) > 8 and stem[0] != "-":
+        return False
+    has_content = any(cells[place] for field, place in column.items() if len(field) == 1 and place < len(cells))
+    first = next(filter(None, cells))
+    if not first.strip("-: "):
+        return not "".join(cells).strip("-: ")
+    is_subheading = filled == 1 and re.match(r"[一二三四五六七八九十]+、|第.{1,3}[章节课单部]", first)
+    return not has_content and bool((not stem and filled == 1) or is_subheading or _NOT_A_QUESTION.match(first))
+
+
+def _entry(line: int, header: list[str], cells: list[str], column: dict[str, int], title: str) -> Entry:
+    if any(cells[len(header) :]):
+        reason = f"{len(cells)} cells under {len(header)} headings; put quotes around a cell that holds the separator"
+        return Entry(line, InputError(reason))
+    record: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+    given = {
+        field: record.get(header[column[field]], "") for field in ("id", "type", "A", "options") if field in column
+    }
+    if number := _WHOLE_NUMBER.fullmatch(given.get("id", "")):
+        record[header[column["id"]]] = int(number[1])
+    has_options = given.get("A") or given.get("options")
+    return Entry(line, record, title, is_open=not has_options and is_open_type(given.get("type", "")))

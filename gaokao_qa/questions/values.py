@@ -1,0 +1,111 @@
+"""The values of fields, as people type them."""
+
+import math
+import re
+import unicodedata
+from typing import Any
+
+from gaokao_qa.errors import InputError
+
+_DIFFICULTIES = {
+    0.1: "容易 易 简单 很容易 基础 低 easy",
+    0.3: "较易 较容易 偏易 较简单",
+    0.5: "一般 中等 中 适中 中档 普通 medium normal",
+    0.7: "较难 偏难 较困难 中难",
+    0.9: "困难 难 很难 极难 高 hard difficult",
+}
+_DIFFICULTY = {word: level for level, words in _DIFFICULTIES.items() for word in words.split()}
+_NUMBER = re.compile(
+    r"([-+]?(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?) ?(%|分钟?|人次?|次|级|星|min)?"
+)
+_KEY = re.compile(
+    r"(?:故?选|答案?为?是?)?[:\s(\[【]*+([A-J](?:[\s,、;/|和]*+[A-J])*+)(?![A-Za-z])[\s)\]】.。,;:、项]*+(.*)", re.S
+)
+_BLANKS = frozenset(["-", "—", "/", "无", "略", "暂无", "n/a", "#n/a", "na", "null", "none", "nan", "?"])
+
+
+def text_of(value: Any) -> str:
+    """A value as text; the items of a list go on separate lines."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, list | tuple):
+        return "\n".join(map(text_of, value))
+    if isinstance(value, dict):
+        raise InputError("an object stands where text is expected")
+    return "" if value is None else str(value)
+
+
+def items_of(value: Any, separators: str) -> tuple[str, ...]:
+    """The items of a list, or of a cell that holds several."""
+    items = value if isinstance(value, list | tuple) else re.split(f"[{separators}]", text_of(value))
+    return tuple(filter(None, map(text_of, items)))
+
+
+def _plain(value: Any) -> str:
+    return unicodedata.normalize("NFKC", text_of(value))
+
+
+def number_of(value: Any) -> float | None:
+    """A number, with or without a unit, a per cent sign or a decimal comma."""
+    match = _NUMBER.fullmatch(_plain(value).lower().lstrip("'"))
+    if not match:
+        return None
+    is_grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+", match[1])
+    number = float(match[1].replace(",", "" if is_grouped else ".", -1 if is_grouped else 1).replace(",", ""))
+    return (number / 100 if match[2] == "%" else number) if math.isfinite(number) else None
+
+
+def amount_of(value: Any) -> Any:
+    """Points, minutes or a count as a number, where it is one."""
+    number = number_of(value)
+    return value if number is None else int(number) if number.is_integer() else number
+
+
+def rate_of(value: Any) -> float | None:
+    """A share from 0 to 1, given as 0.65, 65% or 65."""
+    number = number_of(value)
+    if number is None and _plain(value).lower() in _BLANKS:
+        return None
+    if number is None or not 0 <= number <= 100:
+        raise InputError(f"the correct rate {value!r} is not a share such as 0.65 or 65%")
+    return number / 100 if number > 1 else number
+
+
+def difficulty_of(value: Any) -> float | None:
+    """A number as it is; words and one to five stars on a scale from 0.1 to 0.9."""
+    text = _plain(value).lower()
+    if stars := len(re.findall("[★⭐*]", text)) or text.count("☆"):
+        return round(min(stars, 5) * 0.2 - 0.1, 1)
+    return _DIFFICULTY.get(text.partition("(")[0].strip().removesuffix("题")) or number_of(text)
+
+
+def flag_of(value: Any) -> bool:
+    """A yes or no."""
+    return _plain(value).lower() in ("true", "1", "yes", "y", "是")
+
+
+def split_key(text: str) -> tuple[str, str]:
+    """The letters that a key such as "A、C" or "B 因为…" starts with, and what follows them."""
+    plain = text.translate(_HALF_WIDTH)
+    match = _KEY.match(plain.upper() if len(plain) < 12 and plain.isascii() else plain)
+    return (
+        ("".join(sorted(set(filter(str.isalpha, match[1])) - {"和"})), text[match.start(2) :]) if match else ("", text)
+    )
+
+
+_HALF_WIDTH = {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
+
+
+def key_of(value: Any, options: dict[str, str]) -> str | None:
+    """The letters of the right options, from letters or from the text of one; without options, the text."""
+    text = text_of(value)
+    if text in options or not options:
+        return text or None
+    if spelt_out := [letter for letter, option in options.items() if option == text]:
+        return spelt_out[0]
+    if not text or text.lower() in _BLANKS:
+        return None
+    letters = split_key(text)[0]
+    if not letters or not options.keys() >= set(letters):
+        raise InputError(f"the key {text[:20]!r} is not among the options {', '.join(options)}; give its letter")
+    return letters
