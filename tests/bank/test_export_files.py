@@ -1,0 +1,42 @@
+"""Tables and papers, read back with the libraries that open them."""
+
+import csv
+import io
+
+import docx
+import openpyxl
+import pytest
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes, write_table
+from gaokao_qa.questions import Question
+
+ROW = ["=1+1", "@甲", "-x+1", "-3", -3, "a\x00b\x0bc\ud800", ("甲", "乙"), "#N/A"]
+
+
+def test_xlsx_text_stays_text():
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(["=A2"], [ROW]))).active
+    assert [cell.value for cell in sheet[2]] == ["=1+1", "@甲", "-x+1", "-3", -3, "ab\nc", "甲；乙", "#N/A"]
+    assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
+
+
+def test_csv_disarms_formulas_but_not_numbers():
+    data = table_bytes(["题干"], [ROW], ".csv")
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(io.StringIO(data.decode())))[1][:6] == ["'=1+1", "'@甲", "'-x+1", "-3", "-3", "ab\nc"]
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.xls", "must end in"), ("file/a.csv", "cannot be written")])
+def test_unwritable_table(tmp_path, name, message):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=message):
+        write_table(tmp_path / name, ["a"], [])
+
+
+@pytest.mark.parametrize(("length", "lines"), [(2, 1), (12, 2), (30, 4)])
+def test_options_are_laid_out_by_width(length, lines):
+    question = Question("题\x01干", dict.fromkeys("ABCD", "字" * length))
+    sections = [Section("一", [question], [["答案：A"]]), Section("二", [Question("简答", {})], answer_lines=2)]
+    texts = [p.text for p in docx.Document(io.BytesIO(document_bytes(paper_document("卷", sections)))).paragraphs]
+    assert texts[:3] == ["卷", "一", "1．\t题干"]
+    assert texts[3 + lines :] == ["答案：A", "二", "2．\t简答", "", ""]
