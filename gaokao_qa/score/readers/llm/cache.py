@@ -1,0 +1,34 @@
+"""Replies on disk, one JSON file each. The cache is a convenience: its failures never fail a question."""
+
+import hashlib
+import json
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from gaokao_qa.index.locate import cache_folder
+from gaokao_qa.score.readers.llm.completion import Completion
+
+
+def entry(*request: object) -> Path:
+    """The file for a request."""
+    return cache_folder() / "llm" / f"{hashlib.sha256(json.dumps(request).encode()).hexdigest()}.json"
+
+
+def load(path: Path) -> Completion | None:
+    """The stored reply, unless it is missing or damaged."""
+    with suppress(OSError, ValueError, TypeError):
+        return Completion(**json.loads(path.read_bytes()))
+    return None
+
+
+def store(path: Path, completion: Completion) -> None:
+    """Write a reply whole or not at all."""
+    draft = path.with_suffix(f".{uuid.uuid4().hex}")
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            draft.write_text(json.dumps(vars(completion)), "ascii")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,65 @@
+"""The part of a chat completion that is used and cached."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+_CAPITAL = re.compile("[A-Z]")
+_LETTER_TOKEN = re.compile(r"\W*([A-Z])\W*")
+_MIN_SHARE = 0.5  # of the probability at the choice, that option letters must hold
+
+
+class ReplyError(Exception):
+    """One question got no usable reply; the message says why."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A reply's text and, for each capital letter in it, the probabilities of the letters that could stand there."""
+
+    text: str
+    odds: list[dict[str, float]]
+    cut_off: bool
+
+    @classmethod
+    def of(cls, response: Any) -> "Completion":
+        """Read a response's JSON. A reasoning field counts only if the model finished and wrote nothing else."""
+        choice = response["choices"][0]
+        message, cut_off = choice["message"], choice.get("finish_reason") == "length"
+        text = message.get("content") or ""
+        if isinstance(text, list):
+            text = "".join(part["text"] for part in text if part.get("type") == "text")
+        if not text.strip() and not cut_off:
+            text = message.get("refusal") or message.get("reasoning_content") or message.get("reasoning") or ""
+        try:
+            odds = _odds(text, choice["logprobs"]["content"])
+        except (LookupError, TypeError, OverflowError):
+            odds = []
+        return cls(text.strip(), odds, cut_off)
+
+    def scores(self, letters: list[str], choice: str, position: int | None) -> dict[str, float]:
+        """The options' shares of the probability at a position in the text, if they bear out the choice; else 1 for it."""
+        if self.odds and position is not None and self.text[position] == choice:
+            odds = self.odds[len(_CAPITAL.findall(self.text, 0, position))]
+            found = {letter: odds.get(letter, 0.0) for letter in letters}
+            total = sum(found.values())
+            if _MIN_SHARE <= total < 1.01 and max(found, key=found.__getitem__) == choice:
+                return {letter: share / total for letter, share in found.items()}
+        return {letter: float(letter == choice) for letter in letters}
+
+
+def _odds(text: str, tokens: list[dict[str, Any]]) -> list[dict[str, float]]:
+    """Tokens split Han characters and may begin with hidden reasoning, so they are aligned by capitals, from the end."""
+    capitals = _CAPITAL.findall(text)
+    written = [(letter, token) for token in tokens for letter in _CAPITAL.findall(token["token"])][-len(capitals) :]
+    return [_alternatives(token) for _, token in written] if [letter for letter, _ in written] == capitals else []
+
+
+def _alternatives(token: dict[str, Any]) -> dict[str, float]:
+    odds: dict[str, float] = {}
+    others = token["top_logprobs"]
+    for other in others if len(others) > 1 else ():
+        if letter := _LETTER_TOKEN.fullmatch(other["token"]):
+            odds[letter[1]] = odds.get(letter[1], 0.0) + math.exp(other["logprob"])
+    return odds
