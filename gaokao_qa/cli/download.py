@@ -1,0 +1,44 @@
+"""The `download` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def download(
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="The root of a mirror.", show_default="dumps.wikimedia.org")
+    ] = None,
+    index: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to build.", show_default="your default index")
+    ] = None,
+    dumps: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to keep the dump.", show_default="your cache folder")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes to build with.")] = None,
+    no_starter: Annotated[bool, typer.Option("--no-starter", help="Leave the embedded articles out.")] = False,
+    no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
+) -> None:
+    """Fetch the current Chinese Wikipedia dump (over 3 GB) and build an index from it.
+
+    If it is interrupted, run it again to resume.
+
+    \b
+    Examples:
+      gaokao-qa download
+      gaokao-qa download --dumps dumps --index zhwiki --workers 4
+      gaokao-qa download --dumps dumps --no-build
+    """
+    from gaokao_qa.index.locate import cache_folder
+    from index_build import download as fetching
+
+    folder = dumps or cache_folder() / "dumps"
+    typer.echo(f"Keeping the dump in {folder}", err=True)
+    sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, progress=True)
+    if no_build:
+        typer.echo("\n".join(map(str, sources)))
+        return
+    from gaokao_qa.cli.build import run_build
+
+    run_build(sources, index, starter=not no_starter, workers=workers)
