@@ -49,7 +49,7 @@ def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") 
 def add_table(document: Document, heading: str, rows: Sequence[Sequence[object]], widths: Sequence[float]) -> Table:
     """Appends a ruled table under a heading. Column widths are in centimetres, of which the page has 17."""
     document.add_heading(printable(heading))
-    table = document.add_table(0, len(widths), "Table Grid")
+    table: Table = document.add_table(0, len(widths), "Table Grid")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Cm(width)
