@@ -48,6 +48,7 @@ def parse_url(text: str) -> httpx.URL:
     """An http or https address. The error does not repeat the text, which may hold a secret."""
     with suppress(httpx.InvalidURL, UnicodeError):
         url = httpx.URL(text.strip())
+        url.raw_host.decode().encode("idna")  # as the resolver will
         if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16 and not url.userinfo:
             return url
     raise InputError("the URL must look like http://HOST[:PORT]/PATH or https://..., with no user name or password")

@@ -1,9 +1,14 @@
 """The `download` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.build import run_build
+from gaokao_qa.cli.terminal import say
 
 
 def download(
@@ -16,7 +21,7 @@ def download(
     dumps: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to keep the dump.", show_default="your cache folder")
     ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes to build with.")] = None,
+    workers: options.Workers = None,
     no_starter: Annotated[bool, typer.Option("--no-starter", help="Leave the embedded articles out.")] = False,
     no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
 ) -> None:
@@ -34,11 +39,10 @@ def download(
     from index_build import download as fetching
 
     folder = dumps or cache_folder() / "dumps"
-    typer.echo(f"Keeping the dump in {folder}", err=True)
-    sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, progress=True)
+    say(f"Keeping the dump in {folder}", err=True)
+    sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, sys.stderr.isatty())
     if no_build:
-        typer.echo("\n".join(map(str, sources)))
+        for source in sources:
+            say(str(source))
         return
-    from gaokao_qa.cli.build import run_build
-
     run_build(sources, index, starter=not no_starter, workers=workers)

@@ -7,7 +7,6 @@ from typing import Any
 
 _CAPITAL = re.compile("[A-Z]")
 _LETTER_TOKEN = re.compile(r"\W*([A-Z])\W*")
-_MIN_SHARE = 0.5  # of the probability at the choice, that option letters must hold
 
 
 class ReplyError(Exception):
@@ -39,18 +38,18 @@ class Completion:
         return cls(text.strip(), odds, cut_off)
 
     def scores(self, letters: list[str], choice: str, position: int | None) -> dict[str, float]:
-        """The options' shares of the probability at a position in the text, if they bear out the choice; else 1 for it."""
+        """The options' shares of the probability at a position, if they bear out the choice; else 1 for the choice."""
         if self.odds and position is not None and self.text[position] == choice:
             odds = self.odds[len(_CAPITAL.findall(self.text, 0, position))]
             found = {letter: odds.get(letter, 0.0) for letter in letters}
             total = sum(found.values())
-            if _MIN_SHARE <= total < 1.01 and max(found, key=found.__getitem__) == choice:
+            if 0 < total < 1.01 and max(found, key=found.__getitem__) == choice:
                 return {letter: share / total for letter, share in found.items()}
         return {letter: float(letter == choice) for letter in letters}
 
 
 def _odds(text: str, tokens: list[dict[str, Any]]) -> list[dict[str, float]]:
-    """Tokens split Han characters and may begin with hidden reasoning, so they are aligned by capitals, from the end."""
+    """Tokens split Han characters and may include hidden reasoning, so align them by capitals, from the end."""
     capitals = _CAPITAL.findall(text)
     written = [(letter, token) for token in tokens for letter in _CAPITAL.findall(token["token"])][-len(capitals) :]
     return [_alternatives(token) for _, token in written] if [letter for letter, _ in written] == capitals else []

@@ -24,6 +24,7 @@ _LABEL = r"(?<!错误)(?<!错误的)(?<!不正确的)(?:答案|正确的?选项|
 _IS = r"""[*"' ]{0,3}(?:(?:应该?|应当|就|只能)?(?:[是为為]|选择?)|[:：】\]>\n]|is\b)"""
 _SO = r"(?:故|所以|因此|因而|综上|本题|此题|(?<!不)应该?|我)[，, ]?(?:应该?|应当)?[选選][择擇]?[是为]?"
 # Surest first. The last statement wins, as a model may correct itself; hints count only if they agree.
+_JSON_FIELD = re.compile(rf'"(?i:answer|choice|答案)" ?:{_CHOICE}')
 _STATED = re.compile(rf"(?:{_LABEL}(?:{_IS}|{_NOT_REJECTED})|{_SO}|\\boxed){_CHOICE}")
 _LEADING = re.compile(rf"\A\s*{_GAP}{_LETTER}{_MORE}{_CLOSE}(?:\s*\Z|[.。．\n]|(?<=[)）]) ?|[，,] ?(?=因为|because))")
 _PICKED = re.compile(rf"(?:\A|[\s，。；,])选择?(?!项){_NOT_REJECTED}{_CHOICE}")
@@ -57,7 +58,7 @@ def parse_reply(reply: str, options: Mapping[str, str], negative: bool = False) 
 
 
 def _find_letter(text: str, negative: bool) -> re.Match[str] | None:
-    if stated := list(_STATED.finditer(text)):
+    if stated := list(_JSON_FIELD.finditer(text)) or list(_STATED.finditer(text)):
         return stated[-1]
     hints = [*_PICKED.finditer(text), *([] if negative else _AFFIRMED.finditer(text))]
     if len(set(_LISTED.findall(text))) < 2:  # else it goes through the options
