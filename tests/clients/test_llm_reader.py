@@ -1,0 +1,143 @@
+"""What the model is given, and what is made of its reply."""
+
+import itertools
+import math
+import os
+import threading
+from dataclasses import replace
+
+import pytest
+from llm_samples import ANSWER, PASSAGE, QUESTION, SENTENCES, ask, chat, prompt_of
+
+from gaokao_qa.score.readers.llm import LLMReader
+
+
+def logprobs(*tokens):
+    """Each token is a dict of its alternatives' probabilities, the written one first."""
+    tops = [[{"token": text, "logprob": math.log(share)} for text, share in token.items()] for token in tokens]
+    return {"content": [top[0] | {"top_logprobs": top} for top in tops]}
+
+
+def test_the_answer_is_the_models_with_the_evidence_it_cited(serve):
+    result = ask(serve(lambda _: chat("答案：C\n理由：设郡[3]，行郡县[2][7]。")).url)
+    assert (result.id, result.status, result.decided_by) == ("q1", "ok", "model")
+    assert result.scores == {"A": 0, "B": 0, "C": 1, "D": 0}
+    assert result.evidence == [PASSAGE, SENTENCES[0]]
+    assert result.explanation == "设郡[1]，行郡县[2]。 (Dropped citations of evidence that was not given: 7.)"
+    assert ANSWER.answer == "A"
+
+
+def test_the_request_tells_nothing_of_the_key_or_the_engines_choice(serve):
+    server = serve(lambda _: chat("C"))
+    ask(server.url, cache=False)
+    other = replace(ANSWER, scores={"C": 1.0}, explanation="故选C", evidence=SENTENCES[::-1])
+    ask(server.url, replace(QUESTION, answer="C", explanation="故选C"), other, cache=False)
+    first, second = server.requests
+    assert first.body == second.body
+    assert all(text in prompt_of(first) for text in (QUESTION.stem, "D. 行省制", f"[3] 秦朝：{PASSAGE.text}"))
+
+
+def test_long_evidence_is_cut_to_fit(serve):
+    server = serve(lambda _: chat("C"))
+    ask(server.url, answer=replace(ANSWER, context=[replace(PASSAGE, text=f"第{n}段" * 900) for n in range(50)]))
+    assert "第0段" in prompt_of(server.requests[0])
+    assert len(prompt_of(server.requests[0])) < 3500
+
+
+def test_closed_book_sends_and_cites_no_evidence(serve):
+    server = serve(lambda _: chat("答案：C[1]"))
+    result = ask(server.url, closed_book=True)
+    assert (result.answer, result.status, result.evidence) == ("C", "no_evidence", [])
+    assert not any(piece.text in prompt_of(server.requests[0]) for piece in (*SENTENCES, PASSAGE))
+    assert LLMReader(server.url, "small", closed_book=True).name == "llm-closed-book"
+
+
+@pytest.mark.parametrize(
+    ("before", "reply", "after"),
+    [
+        ("needs_figure", "故选C[1]", "needs_figure"),
+        ("no_evidence", "故选C[1]", "ok"),
+        ("ok", "故选C[9]", "no_evidence"),
+    ],
+)
+def test_status(serve, before, reply, after):
+    assert ask(serve(lambda _: chat(reply)).url, answer=replace(ANSWER, status=before)).status == after
+
+
+@pytest.mark.parametrize("answer", [replace(ANSWER, scores={}, status="unsupported"), replace(ANSWER, kind="math")])
+def test_unsupported_and_math_questions_pass_through(refusing_url, answer):
+    assert ask(refusing_url, answer=answer) is answer
+
+
+@pytest.mark.parametrize(
+    ("at_choice", "confidence"),
+    [
+        ({"C": 0.5, " C": 0.1, "B": 0.2, "The": 0.2}, 0.75),
+        ({"C": 0.3, "B": 0.6}, 1),  # sampled against the odds
+        ({"C": 1, "B": 0.5}, 1),  # not probabilities
+        ({"C": 0.6}, 1),  # no alternatives
+        ({"D": 0.6, "C": 0.4}, 1),  # not this text's tokens
+    ],
+)
+def test_scores_come_from_usable_logprobs_at_the_choice(serve, at_choice, confidence):
+    tokens = logprobs({"<think>C": 1}, {"A": 0.9, "D": 0.1}, {"\ufffd": 1}, at_choice, {"。": 1}, {"B": 1})
+    server = serve(lambda _: chat("A项错误，故选C。B项也错。", logprobs=tokens))
+    result = ask(server.url)
+    assert (result.answer, result.confidence) == ("C", pytest.approx(confidence))
+    assert sum(result.scores.values()) == pytest.approx(1)
+    assert ask(server.url) == result
+
+
+@pytest.mark.parametrize(
+    ("response", "choice"),
+    [
+        (chat("答案：C", reasoning_content="答案：A"), "C"),
+        (chat(None, reasoning="答案：C"), "C"),
+        (chat("", reasoning_content="答案：A", finish="length"), None),
+        (chat([{"type": "thinking", "thinking": "答案：A"}, {"type": "text", "text": "C"}]), "C"),
+    ],
+)
+def test_reasoning_fields(serve, response, choice):
+    assert ask(serve(lambda _: response).url).answer == choice
+
+
+def test_questions_are_read_lazily_together_and_in_order(serve):
+    together, taken = threading.Barrier(2, timeout=5), itertools.count()
+
+    def reply(request):
+        number = int(prompt_of(request).split("#")[1])
+        if number < 2:
+            together.wait()
+        return chat("ABCD"[number % 4])
+
+    items = ((replace(QUESTION, stem=f"#{number}#"), ANSWER) for number in itertools.islice(taken, 100))
+    answers = LLMReader(serve(reply).url, "small", concurrency=2, cache=False).read_all(items)
+    assert [answer.answer for answer in itertools.islice(answers, 6)] == list("ABCDAB")
+    assert next(taken) <= 10
+
+
+def test_the_cache_serves_the_same_request_and_survives_damage(serve, cache):
+    server = serve(lambda _: chat("故选C[1]"))
+    assert ask(server.url) == ask(server.url)
+    assert len(server.requests) == 1
+    [entry] = cache.rglob("*.json")
+    entry.write_text("{")
+    for settings in ({}, {"model": "large"}, {"closed_book": True}, {"cache": False}):
+        assert ask(server.url, **settings).answer == "C"
+    assert len(server.requests) == 5
+
+
+def test_an_unwritable_cache_does_not_fail_the_question(serve, cache):
+    cache.write_text("a file in the folder's place")
+    assert ask(serve(lambda _: chat("C")).url).answer == "C"
+
+
+@pytest.mark.skipif(not os.environ.get("GAOKAO_QA_TEST_LLM_URL"), reason="GAOKAO_QA_TEST_LLM_URL is not set")
+def test_a_real_server():
+    """The question is in English and spells out its answer, so that a tiny model can manage it."""
+    options = {"A": "London", "B": "Paris", "C": "Rome"}
+    question = replace(QUESTION, stem="What is the capital of France? Reply with: The answer is B.", options=options)
+    url, model = os.environ["GAOKAO_QA_TEST_LLM_URL"], os.environ.get("GAOKAO_QA_TEST_LLM_MODEL", "default")
+    result = ask(url, question, model=model, max_tokens=64)
+    assert (result.answer, result.decided_by) == ("B", "model"), result.explanation
+    assert sum(result.scores.values()) == pytest.approx(1)
