@@ -15,11 +15,13 @@ _SHOWN = {
     "br": "\n",
     "cr": "\n",
     "noBreakHyphen": "-",
-    "drawing": FIGURE,
-    "pict": FIGURE,
-    "object": FIGURE,
 }
+_DRAWN = frozenset(["drawing", "pict", "object"])
+_SPECK_POINTS = 4  # question sites hide pictures this small in their papers, as watermarks
+_EMU_PER_POINT = 12_700
+_SYMBOLS = dict(zip([f"F0{code:X}" for code in (*range(0x81, 0x8B), 0xAE, 0xB0, 0xB4)], "①②③④⑤⑥⑦⑧⑨⑩→°×", strict=True))
 _HIDDEN = frozenset(["pPr", "rPr", "del", "moveFrom", "Fallback"])
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _HAN_DIGITS = "一二三四五六七八九十"
 _NUMERALS = {
     "upperLetter": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -52,9 +54,32 @@ def _value(element: Any, *path: str) -> str | None:
 
 def _text(element: Any) -> str:
     tag = str(element.tag).rpartition("}")[2]
-    if tag in _HIDDEN:
+    if tag in _HIDDEN or (tag == "r" and _is_invisible(element)):
         return ""
-    return element.text or "" if tag == "t" else _SHOWN.get(tag) or "".join(map(_text, element))
+    if tag in _DRAWN:
+        return _drawn(element)
+    if tag == "sym":
+        return _SYMBOLS.get(element.get(_W + "char", "").upper(), "")
+    if tag == "f":  # a fraction in an equation
+        return "/".join(part if part.isalnum() else f"({part})" for part in map(_text, element) if part)
+    inner = element.text or "" if tag == "t" else _SHOWN.get(tag) or "".join(map(_text, element))
+    is_power = tag == "sup" or (tag == "r" and _value(element, "rPr", "vertAlign") == "superscript")
+    return inner.translate(_RAISED) if is_power else inner
+
+
+def _is_invisible(run: Any) -> bool:
+    hidden = run.find(f"{_W}rPr/{_W}vanish")
+    return hidden is not None and hidden.get(_W + "val") not in ("0", "false")
+
+
+def _drawn(element: Any) -> str:
+    """The text of a text box, nothing for a rule or a speck, and FIGURE for a picture."""
+    if boxed := element.findall(f".//{_W}txbxContent/{_W}p"):
+        return "\n".join(map(_text, boxed))
+    sizes = [int(extent.get("cy")) / _EMU_PER_POINT for extent in element.iterfind(".//{*}extent")]
+    for shape in element.iterfind("{*}*[@style]"):
+        sizes += map(float, re.findall(r"height:(\d*\.?\d+)pt", shape.get("style")))
+    return "" if sizes and max(sizes) < _SPECK_POINTS else FIGURE
 
 
 class _Reader:
@@ -62,7 +87,12 @@ class _Reader:
         self._heading_mark = heading_mark
         self._styles = {style.get(_W + "styleId"): style for style in document.styles.element}
         parts = [link.target_part for link in document.part.rels.values() if link.reltype.endswith("/numbering")]
-        self._lists = [child for part in parts for child in part.element]
+        self._lists = {
+            (tag, child.get(f"{_W}{tag}Id")): child
+            for part in parts
+            for tag in ("num", "abstractNum")
+            for child in part.element.iterfind(_W + tag)
+        }
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)
         self._started: set[tuple[str, int]] = set()
 
@@ -71,23 +101,21 @@ class _Reader:
             if child.tag == _W + "p":
                 style = self._styles.get(_value(child, "pPr", "pStyle"))
                 is_heading = re.match("(?i)heading|title", _value(style, "name") or "")
-                yield (self._heading_mark if is_heading else self._number(child, style)) + _text(child)
+                number = self._number(child, style)
+                yield ((is_heading and self._heading_mark) or number) + _text(child)
             elif child.tag == _W + "tr":
                 yield "\t".join("\n".join(self.lines(cell)) for cell in child.iterfind(_W + "tc"))
             else:
                 yield from self.lines(child)
 
-    def _definition(self, tag: str, number: str | None) -> Any:
-        return next((it for it in self._lists if it.tag == _W + tag and it.get(f"{_W}{tag}Id") == number), None)
-
     def _number(self, paragraph: Any, style: Any) -> str:
         """The label that Word computes for a numbered paragraph."""
         owner = paragraph if _value(paragraph, "pPr", "numPr", "numId") else style
         list_id, depth = _value(owner, "pPr", "numPr", "numId"), int(_value(owner, "pPr", "numPr", "ilvl") or 0)
-        instance = self._definition("num", list_id)
+        instance = self._lists.get(("num", list_id))
         shared_id = _value(instance, "abstractNumId")
-        shared = self._definition("abstractNum", shared_id)
-        if shared is None or list_id is None or shared_id is None:
+        shared = self._lists.get(("abstractNum", shared_id))
+        if instance is None or shared is None or list_id is None or shared_id is None:
             return ""
         levels = {int(it.get(_W + "ilvl")): it for it in (*shared.iter(_W + "lvl"), *instance.iter(_W + "lvl"))}
         if _value(levels.get(depth), "numFmt") in ("bullet", "none"):

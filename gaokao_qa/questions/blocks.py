@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from gaokao_qa.questions.layout import is_full
 from gaokao_qa.questions.lines import CUE, Line, classify
 
+_ONE_KEY = re.compile(r"[A-H]+")
+_ENDS_AT_KEY = re.compile(r"[:：】\]\s][A-H]+[。.]?$")
+_ROW_LABELS = re.compile(r"A[.．、]\s?A(?:\s|B|$)")  # options that only name the rows of a table above them
+
 
 @dataclass
 class Block:
@@ -20,6 +24,7 @@ class Block:
     lines: list[str] = field(default_factory=list)
     has_options: bool = False
     has_notes: bool = False
+    ends_at_key: bool = False
 
 
 class Cutter:
@@ -33,20 +38,22 @@ class Cutter:
         self._loose: list[Line] = []
         self._section, self._in_keys = "", False
         self._passage, self._passage_end = "", 0.0
-        self._statement = 0
+        self._statement, self._in_notice = 0, False
         for line in classify(lines):
             self._take(line)
         self._close()
 
     def _take(self, line: Line) -> None:
         block = self._open
-        if line.kind in ("section", "key heading"):
+        in_stem = block and not block.has_options and line.options_follow
+        if line.kind in ("section", "key heading", "notice") and not in_stem:
             self._close()
-            self._section, self._passage = line.text, ""
+            self._section, self._passage, self._in_notice = line.text, "", line.kind == "notice"
             self._in_keys = self._in_keys or line.kind == "key heading"
-        elif line.kind == "keys" and not (block and block.has_notes and not line.text[0].isdigit()):
-            self._close()
-            self.key_lines.append(line)
+        elif self._in_notice and not line.options_follow:
+            pass
+        elif line.kind == "keys" and not (self._in_keys and _ONE_KEY.fullmatch(line.rest)):
+            self._take_keys(line)
         elif line.kind == "title" and not block:
             self.titles.append(line.text)
             self._loose.clear()
@@ -56,9 +63,19 @@ class Cutter:
         elif line.opens_options and (not block or self._starts_unnumbered(block, line)):
             self._start(line, None, self._close(wanted=line.first_label == 0))
         elif block and (line.has_label or line.has_note or not (block.has_options or block.has_notes or self._loose)):
-            self._add(block, line)
+            self._add(block, line, line.text)
         else:
             self._loose.append(line)
+
+    def _take_keys(self, line: Line) -> None:
+        """Set a line of keys aside. An explanation may still follow it, and belongs to the open block."""
+        self.key_lines.append(line)
+        block = self._open
+        self._close()
+        if block and block.has_options:
+            block.lines.append("【解析】")
+            block.has_notes = block.ends_at_key = True
+            self._open = block
 
     def _starts_question(self, line: Line, number: int) -> bool:
         block = self._open
@@ -67,14 +84,16 @@ class Cutter:
         is_done = block.has_options or block.has_notes
         if line.may_be_decimal:
             return number == block.number + 1 and (is_done or not (line.options_follow and is_full(block.lines[-1])))
-        if is_done:
-            return number > block.number or (line.options_follow and not line.has_note) or not block.has_notes
-        if number == self._statement + 1 and (self._statement or not line.options_follow):
-            self._statement = number  # a numbered list inside the stem
+        if block.has_options and (line.options_follow or not block.has_notes):
+            return True
+        if number == self._statement + 1 and (not line.options_follow or (self._statement and not is_done)):
+            self._statement = number  # a numbered list inside a stem or an explanation
             return False
-        return True
+        return number > block.number or line.options_follow or line.has_note or not is_done
 
     def _starts_unnumbered(self, block: Block, line: Line) -> bool:
+        if _ROW_LABELS.match(line.text):
+            return False
         has_stem = line.first_label > 0 or any(it.text for it in self._loose)
         if block.has_notes:
             return block.has_options and has_stem and not line.has_verdict
@@ -85,17 +104,15 @@ class Cutter:
         self._open = Block(stem[0].at if stem else line.at, number, self._section, passage, self._in_keys)
         self._open.lines = [it.text for it in stem]
         self.blocks.append(self._open)
-        self._statement = 0
+        self._statement, self._in_notice = 0, False
         self._add(self._open, line, line.text if number is None else line.rest)
 
-    def _add(self, block: Block, line: Line, text: str | None = None) -> None:
-        if not block.has_options and not line.has_label and CUE.search(line.text) and text is None and block.has_notes:
-            self._loose.append(line)
-            return
-        block.lines += [*(it.text for it in self._loose), line.text if text is None else text]
+    def _add(self, block: Block, line: Line, text: str) -> None:
+        block.lines += [*(it.text for it in self._loose), text]
         self._loose.clear()
-        block.has_options = block.has_options or (line.has_label and not block.has_notes) or line.holds_options
+        block.has_options = block.has_options or line.holds_options or (line.has_label and not line.has_verdict)
         block.has_notes = block.has_notes or line.has_note
+        block.ends_at_key = line.has_note and bool(_ENDS_AT_KEY.search(text[-12:]))
 
     def _close(self, *, wanted: bool = False) -> list[Line]:
         """End the open block, and return the loose lines that are not its own."""
@@ -123,9 +140,9 @@ def _own_lines(block: Block, loose: list[str], wanted: bool) -> int:
         loose.pop()
     gap = loose.index("") if "" in loose else len(loose)
     cue = next((at for at in range(len(loose)) if CUE.search("".join(loose[max(at - 1, 0) : at + 1]))), None)
-    if block.has_notes and not re.search(r"[:：】\]\s][A-H]+[。.]?$", block.lines[-1]):
-        if cue is None and not wanted:
-            return len(loose)
+    if block.has_notes and cue is None and not wanted:
+        return len(loose)
+    if block.has_notes and not block.ends_at_key:
         start = len(loose) - 1 if cue is None else cue
         while start > 0 and (is_full(loose[start - 1]) or loose[start].startswith(("①", "据此", "[图]", "完成"))):
             start -= 1

@@ -8,7 +8,7 @@ from typing import Any
 
 # Where a record has two names of one field, the earlier here wins and the other goes to `extra`.
 _NAMES = {
-    "id": "id qid questionid 题目id 试题id 题目编号 试题编号 编号 题号 序号 index no unnamed:0",
+    "id": "id queid qid questionid 题目id 试题id 题目编号 试题编号 编号 题号 序号 index no unnamed:0",
     "stem": "stem 题干 题干内容 题目内容 试题内容 question questiontext 题目 试题 问题 题文 題幹 題目 problem "
     "originaltext text input prompt",
     "passage": "passage scenario material context 材料 题目材料 阅读材料 共用题干 背景材料",

@@ -51,7 +51,7 @@ def _listed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str
     """The parts of a record that lists its sub-questions."""
     if not isinstance(fields["parts"], list):
         raise InputError("the sub-questions must be a list")
-    fields["passage"] = [fields.get("passage"), fields.pop("stem", None)]
+    fields["passage"] = text_of([fields.get("passage"), fields.pop("stem", None)])
     return [_fields(part) for part in fields["parts"]]
 
 

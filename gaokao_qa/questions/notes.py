@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from gaokao_qa.questions.options import labels, option_labels
+from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.values import split_key
 
 _TAGS = {
@@ -25,9 +25,7 @@ _TAG = re.compile(
 )
 _HINT = re.compile(r"答案|解[析答:：]|[【\[〖]|故选|[考识]点|难度|题型|分值|详解|正确选项|Answer|ANSWER|Explanation")
 _CONCLUSION = re.compile(r"(?:故选|答案[为是选]|本题选)[:：\s]*+([A-H]+)(?![A-Za-z])")
-NUMBER = (
-    r"(?:第[ ]?(?P<named>\d{1,4})[ ]?题[.．、:：]?|(?P<number>\d{1,6})[ ]?(?:[.．、﹒)）]|(?=[(（][ ]?\d+[ ]?分)|\t))"
-)
+NUMBER = r"(?:第[ ]?(?P<named>\d{1,4})[ ]?题[.．、:：]?|(?P<number>\d{1,6})[ ]?(?:[.．、﹒)）]|(?=[(（][ ]?\d+[ ]?分)|(?<!\d{4})\t))"
 _NUMBER = re.compile(rf"{NUMBER}(?:(?<!\d[.．、])|(?!\d)|(?=\d{{3,4}} ?年|\d\d? ?世纪))\s*")
 _PREFIX = re.compile(
     r"""\s*+(?:[(（]\s*+(?:本小?题)?(?P<points>\d{1,2}(?:\.\d)?)\s*+分\s*+[)）]
@@ -61,7 +59,7 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     if start is None:
         return text, {}
     body, notes = text[:start], dict[str, Any]()
-    tags = list(_TAG.finditer(text, start))
+    tags = [tag for tag in _TAG.finditer(text, start) if tag[0] or tag.start() == start]
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
         field, note = _FIELDS.get(tag[tag.lastgroup or 0], "explanation"), text[tag.end() : end].strip()
         if field != "explanation" and (run := option_labels(note)) and run[0].start and not option_labels(body):
@@ -70,6 +68,9 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
             notes[field] = f"{notes.get(field, '')}\n{note}".lstrip()
         elif note:
             notes.setdefault(field, note)
+    key, reason = split_key(notes.get("answer", ""))
+    if key and "\n" in notes["answer"] and reason:
+        notes |= {"answer": key, "explanation": f"{reason}\n{notes.get('explanation', '')}".strip()}
     return body, notes
 
 

@@ -1,112 +1,57 @@
-"""Option labels in running text: which capitals are labels, and what lies between them."""
+"""The options of a question, cut from its text or cleared of their labels."""
 
-import re
-from dataclasses import dataclass
-from itertools import pairwise
+from string import ascii_uppercase as LETTERS
 
+from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
 from gaokao_qa.questions.layout import tidy, unwrap
-
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_LABEL = re.compile(
-    r"""[(（\[【][ ]?(?P<bracketed>[A-JＡ-Ｊa-h])[ ]?[)）\]】][.．、]?
-    | (?P<marked>[A-JＡ-Ｊ]|(?<!\S)[a-h])[ \u3000]{0,2}(?P<mark>[.．、:：)）,，。﹒])
-    | (?<!\S)(?P<bare>[A-JＡ-Ｊ])(?![A-Za-z\n])""",
-    re.VERBOSE,
-)
-_STYLES = {".": ".", "．": ".", "﹒": ".", "、": "、", ":": ":", "：": ":", ")": ")", "）": ")", "。": "."}
-_ENUMERATION = re.compile(r"(?=A ?[、，,] ?B ?[、，,和或与] ?C(?![A-Za-z]))A(?: ?[、，,和或与] ?[B-J])++")
-_SURE = 3
-
-
-@dataclass(slots=True)
-class Label:
-    """A possible option label. `weight` says how much it looks like one."""
-
-    rank: int  # 0 for A
-    start: int
-    end: int
-    style: str
-    weight: float
-
-    @property
-    def is_sure(self) -> bool:
-        """Whether it is punctuated as a label and stands apart from the text before it."""
-        return self.weight >= _SURE
-
-
-def labels(text: str) -> list[Label]:
-    """Every possible label, in order. The letters of "A、B、C三地" are none."""
-    found = []
-    for match in _LABEL.finditer(_ENUMERATION.sub(lambda letters: "_" * len(letters[0]), text)):
-        letter, start = match["bracketed"] or match["marked"] or match["bare"], match.start()
-        style = "()" if match["bracketed"] else _STYLES.get(match["mark"], ",") if match["mark"] else ""
-        before = text[start - 1] if start else "\n"
-        place = 2 if before == "\n" else 1.5 if before.isspace() else 1 if before in ")）？?。" else 0.5
-        if before.isascii() and before.isalpha() and style != "()":
-            place = -0.5
-        weight = place + (0.25 if style in ("", ",") or letter.islower() else 1.5 if style == "、" else 2)
-        found.append(Label((ord(letter) & 31) - 1, start, match.end(), style + "a" * letter.islower(), weight))
-    return found
-
-
-def option_labels(text: str) -> list[Label]:
-    """The likeliest run of labels A, B, C, ...: the heaviest, with a bonus for keeping to one style."""
-    runs: dict[int, dict[str, tuple[float, list[Label]]]] = {-1: {"": (0.0, [])}}
-    for label in labels(text):
-        for score, run in list(runs.get(label.rank - 1, {}).values()):
-            if run and run[-1].style != label.style and not (label.style and run[-1].style) and not _fills_gap(label):
-                continue
-            score += label.weight + (0 if not run else 1 if run[-1].style == label.style else -1)
-            best = runs.setdefault(label.rank, {})
-            if label.style not in best or score >= best[label.style][0]:
-                best[label.style] = (score, [*run, label])
-    whole = [entry for styles in runs.values() for entry in styles.values() if _is_credible(entry[1])]
-    return max(whole, key=lambda entry: entry[0])[1] if whole else []
-
-
-def _fills_gap(label: Label) -> bool:
-    """A label whose full stop was forgotten can be one of the first four."""
-    return label.rank < 4
-
-
-def _is_credible(run: list[Label]) -> bool:
-    if len(run) < 2 or any(one.end == two.start and one.style in ("、", ",") for one, two in pairwise(run)):
-        return False
-    if run[-1].style != run[0].style and not run[-1].is_sure and len(run) != 4:
-        return False
-    if len(run) == 2:
-        return all(label.is_sure or (label.style == "." and label.weight > 2) or label.weight == 2.25 for label in run)
-    return len(run) > 3 or sum(label.weight for label in run) > 6
+from gaokao_qa.word import FIGURE
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
     """The stem and the options of one question. Text without options is all stem."""
+    return cut_options(text)[:2]
+
+
+def cut_options(text: str) -> tuple[str, dict[str, str], str]:
+    """The stem, the options, and the labels as typed if one of them is unaccounted for, as in A B D."""
     run = option_labels(text)
+    typed = _typed_labels(text, run)
+    letters = "".join(LETTERS[label.rank] for label in typed)
+    order = LETTERS[: len(run)]
+    if len(typed) == 4 and sorted(letters) == list("ABCD"):  # two columns, read downwards
+        run, order = typed, letters
+    elif len(typed) == 4 and sum(map(str.__ne__, letters, "ABCD")) == 1 and set(letters[1:]) < set("BCD"):
+        run, order = typed, "ABCD"  # one letter typed twice
     ends = [*(label.start for label in run), len(text)]
-    options = {
-        LETTERS[label.rank]: tidy(unwrap(text[label.end : end], always=True)).rstrip(";；")
-        for label, end in zip(run, ends[1:], strict=True)
-    }
-    return tidy(unwrap(text[: ends[0]])), options
+    texts = [_option(text[label.end : end]) for label, end in zip(run, ends[1:], strict=True)]
+    options = dict(sorted(zip(order, texts if any(texts) else [FIGURE] * len(run), strict=True)))
+    return tidy(unwrap(text[: ends[0]])), options, letters if len(typed) > len(run) else ""
 
 
-def stray_label(text: str) -> str | None:
-    """The letter of a label that the run of options cannot account for, as in A B D or A B B D."""
-    run = option_labels(text)
+def _option(text: str) -> str:
+    return tidy(unwrap(text, always=True)).rstrip(";；|").strip()
+
+
+def _typed_labels(text: str, run: list[Label]) -> list[Label]:
+    """The run, with the sure labels in its style that lie within its options."""
+    typed = run[:1]
     for label in labels(text) if run else ():
-        if label.start > run[0].start and label.is_sure and label.style == run[0].style and label not in run:
-            follows_label = any(not text[other.end : label.start].strip() for other in run if other.end <= label.start)
-            if not follows_label:
-                return LETTERS[label.rank]
-    return None
+        is_stray = label.is_sure and label.style == run[0].style and text[typed[-1].end : label.start].strip()
+        if label.start > run[0].start and (is_stray or label in run):
+            typed.append(label)
+    return typed
 
 
 def without_labels(options: list[str]) -> list[str]:
     """Listed options without the "A." or "(A)" that they begin with."""
-    matches = [_LABEL.match(option) for option in options]
-    letters = [match and (match["bracketed"] or match["marked"]) for match in matches]
-    own = [bool(letter) and (ord(letter or "") & 31) == place for place, letter in enumerate(letters, 1)]
-    rests = [option[match.end() :].strip() if match else option for option, match in zip(options, matches, strict=True)]
-    if sum(own) * 2 <= len(options) or not all(rests) or _ENUMERATION.match(options[0]):
+    if not any(option[:1] in "(（[【AＡBＢ" for option in options[:2]) or ENUMERATION.match(options[0]):
         return options
-    return [rest if is_own else option for option, rest, is_own in zip(options, rests, own, strict=True)]
+    bare = [_without_label(option, rank) for rank, option in enumerate(options)]
+    return bare if sum(map(str.__ne__, bare, options)) * 2 > len(options) else options
+
+
+def _without_label(option: str, rank: int) -> str:
+    label = LABEL.match(option)
+    if label and (letter := label["bracketed"] or label["marked"]) and rank_of(letter) == rank:
+        return option[label.end() :].strip() or option
+    return option

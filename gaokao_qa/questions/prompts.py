@@ -2,8 +2,9 @@
 
 import re
 
-from gaokao_qa.questions.notes import split_notes
-from gaokao_qa.questions.options import labels
+from gaokao_qa.errors import InputError
+from gaokao_qa.files import decode
+from gaokao_qa.questions.labels import LABEL, labels, option_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.records import build
 from gaokao_qa.subjects import subject_in
@@ -23,48 +24,42 @@ _ANSWER = re.compile(
     r"(?m)(?:答案(?:[是为]?\s?[:：]|[是为](?=\s?[A-H]|\s*$))|【答案】|^答[:：]|(?i:answer)\s?[:：]|^A[:：](?=\s*\Z))"
 )
 _OPTIONS_HEADING = re.compile(r"(?:选项|Options|Choices|Answer Choices)\s?[:：]\s*(?=[(（]?A)")
+_AFTER_OPTIONS = re.compile(r"\n[ \t]*+\n(?!\s*+[(（]?[B-J])")
+_STILL_ASKS = re.compile(r"(?s)\s*+[A-H]\b.*\n(?:答案是?|Answer)[:：]\s*+")
 
 
 def last_question(prompt: str) -> Question:
     """The question that a prompt asks, without its instructions, solved examples and closing "答案："."""
-    text = prompt[-4 * MAX_QUESTION_CHARACTERS :].replace("\r\n", "\n")
-    start, end = _last_span(text)
-    first_label = _options_start(text[start:end]) + start
-    openings = list(_OPENING.finditer(text, start, first_label))
-    stem = text[openings[-1].end() : first_label] if openings else _without_instructions(text[start:first_label])
-    options = re.split(r"\n\s*\n(?!\s*[(（]?[B-J])", text[first_label:end])[0]
-    sentences = _SENTENCE.findall(options)
-    options = "".join(
-        it for it in sentences if not _INSTRUCTION.search(it) or re.match(r"\s*[(（]?[A-J][.．、)）]", it)
-    )
-    body = split_notes(_OPTIONS_HEADING.sub("\n", stem + options))[0]
-    subject = subject_in("".join(filter(_INSTRUCTION.search, _SENTENCE.findall(prompt[:200])[:1])))
-    several = re.search(
-        "多项选择题|多选题|不定项", "".join(filter(_INSTRUCTION.search, _SENTENCE.findall(prompt[:200])))
-    )
-    return build({"id": 1, "stem": body, "subject": subject, "type": several and several[0]}, {}, True)
+    text = _last_part(decode(prompt[-4 * MAX_QUESTION_CHARACTERS :], "prompt"))
+    first_label = _options_start(text)
+    openings = list(_OPENING.finditer(text, 0, first_label))
+    stem = text[openings[-1].end() : first_label] if openings else _without_instructions(text[:first_label])
+    sentences = _SENTENCE.findall(_AFTER_OPTIONS.split(text[first_label:])[0])
+    options = "".join(it for it in sentences if LABEL.match(it.lstrip()) or not _INSTRUCTION.search(it))
+    brief = next(filter(_INSTRUCTION.search, _SENTENCE.findall(prompt[:200])), "")
+    kind = re.search("多项选择题|多选题|不定项", brief)
+    fields = {"id": 1, "stem": _OPTIONS_HEADING.sub("\n", stem + options), "type": kind and kind[0]}
+    return build(fields | {"subject": subject_in(brief)}, {}, need_options=True)
 
 
 def _options_start(text: str) -> int:
-    from gaokao_qa.questions.options import option_labels
-
     run = option_labels(text)
     return run[0].start if run else len(text)
 
 
-def _last_span(text: str) -> tuple[int, int]:
+def _last_part(text: str) -> str:
     """From the end of the last solved example to the final "答案："."""
-    seconds = [label.start for label in labels(text) if label.rank == 1 and label.style and label.weight > 2]
-    last = seconds[-1] if seconds else len(text)
-    answers = list(_ANSWER.finditer(text))
-    end = next((answer.start() for answer in answers if answer.start() > last), len(text))
-    solved = [answer for answer in answers if answer.end() < last and seconds[:1] < [answer.start()]]
+    option_bs = [label.start for label in labels(text) if label.rank == 1 and label.weight > 2] or [len(text)]
+    answers = list(_ANSWER.finditer(text, option_bs[0]))
+    solved = [answer.end() for answer in answers if answer.end() < option_bs[-1]]
+    closing = answers[len(solved) :]
+    if len(closing) > 1 and _STILL_ASKS.fullmatch(text, closing[0].end()):
+        raise InputError("the prompt's last question has no options")
+    part = text[solved[-1] if solved else 0 : closing[0].start() if closing else None]
     if not solved:
-        return 0, end
-    start = solved[-1].end()
-    after = text[start : _options_start(text[start:end]) + start].rstrip()
-    breaks = re.search(r"\S[^\n]*+(?:\n[^\n]++)*+\n\s*\n", after) or re.search(r"\S[^\n]*+\n", after)
-    return start + (breaks.end() if breaks else 0), end
+        return part
+    before_options = part[: _options_start(part)].strip()
+    return part.lstrip()[before_options.find("\n\n" if "\n\n" in before_options else "\n") + 1 :]
 
 
 def _without_instructions(text: str) -> str:

@@ -1,10 +1,10 @@
 """The structures particular to published data sets, turned into plain fields."""
 
 from collections.abc import Iterator
+from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.options import LETTERS
 from gaokao_qa.questions.reading import Entry
 from gaokao_qa.questions.values import text_of
 

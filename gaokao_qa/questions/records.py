@@ -2,12 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
 from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_typed_key
-from gaokao_qa.questions.options import LETTERS, split_options, stray_label, without_labels
+from gaokao_qa.questions.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.questions.wording import is_multi_select, needs_figure
@@ -33,7 +34,7 @@ def check_length(*texts: str) -> None:
 
 def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, numbered: bool = True) -> Question:
     """The question of a record whose fields go by their own names."""
-    stem, options, notes = _read_text(fields, numbered)
+    stem, options, notes = _read_text(fields, need_options, numbered)
     fields = notes | fields
     if "passage" in fields:
         stem = f"{text_of(fields['passage'])}\n{stem}".strip()
@@ -72,24 +73,29 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
     )
 
 
-def _read_text(fields: dict[str, Any], numbered: bool) -> tuple[str, dict[str, str], dict[str, Any]]:
+def _read_text(
+    fields: dict[str, Any], need_options: bool, numbered: bool
+) -> tuple[str, dict[str, str], dict[str, Any]]:
     """The stem, the options, and the fields that were typed among them."""
     text, options = text_of(fields.get("stem")), _listed_options(fields)
     check_length(text, *options.values())
+    has_open_key = not need_options and "answer" in fields and not values.split_key(text_of(fields["answer"]))[0]
+    is_running_text = not options and fields.get("options") != {} and not has_open_key
     body, notes = split_notes(text)
-    body, prefixes = split_prefixes(body.strip(), numbered=numbered and not options and fields.get("options") != {})
-    if options:
+    body, prefixes = split_prefixes(body.strip(), numbered=numbered and is_running_text)
+    if is_running_text:
+        stem, options, misordered = cut_options(body)
+        if misordered:
+            raise InputError(f"the options are labelled {', '.join(misordered[:12])}; they must run A, B, C, ...")
+        body = stem if options else body
+    elif options:
         last = next(reversed(options))
         option, last_notes = split_notes(options[last])
-        options[last], notes = option.strip(), notes | last_notes
-    elif fields.get("options") != {}:
-        stem, options = split_options(body)
-        if options and (stray := stray_label(body)):
-            raise InputError(f"the options are out of order: {', '.join(options)} and a stray {stray}")
-        body = stem if options else body
+        if "answer" in last_notes or "explanation" in last_notes:
+            options[last], notes = option.strip(), notes | last_notes
     if options:
         body, typed = split_typed_key(body, options)
-        if key := notes.get("answer") or typed or concluded_key(notes.get("explanation", "")):
+        if key := notes.get("answer") or typed or ("explanation" in notes and concluded_key(notes["explanation"])):
             notes["answer"] = key
     return body, options, prefixes | notes
 
@@ -134,7 +140,10 @@ def to_record(question: Question) -> dict[str, Any]:
         "needs_figure": needs_figure(question.stem, question.options),
         "multi_select": is_multi_select(question.stem, question.type),
     }
-    record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": dict(question.options)}
+    options, texts = dict(question.options), list(question.options.values())
+    if without_labels(texts) != texts:  # "A、B两地" would lose its first word unless a label goes before it
+        options = {letter: f"{letter}. {text}" for letter, text in options.items()}
+    record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": options}
     for field in dataclasses.fields(question):
         value = getattr(question, field.name)
         if field.name not in record and (value not in (None, (), {}) and (value is not False or implied[field.name])):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from gaokao_qa.errors import InputError
@@ -19,6 +19,7 @@ _UNHEADED = ["question", "A", "B", "C", "D", "answer"]  # MMLU's columns
 _NOT_A_QUESTION = re.compile(
     r"[-:\s]*$|(?:合计|总计|小计|共计?\s?\d+|备注|说明|注[:：]|制表|(?i:total|note|source)\b|#)"
 )
+_OPTION_LINE = re.compile(r"^[AＡ][.．、](?![B-D])|[(（]\s*+[)）]$")
 _WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
 
 
@@ -42,7 +43,8 @@ def has_header(rows: Iterable[Row]) -> bool:
     """Whether a table starts, perhaps below a title, with the names of its columns."""
     top = [cells for _, cells in islice((row for row in rows if any(row[1])), _HEADER_WITHIN)]
     is_one_column = top and len(top[0]) == 1 and _names(top[0]) == {"stem"} and all(len(cells) == 1 for cells in top)
-    return bool(is_one_column or any(map(_is_header, top)) or (top and all(map(_is_unheaded, top))))
+    above_options = takewhile(lambda cells: not _OPTION_LINE.search("".join(cells)), top)
+    return bool(is_one_column or any(map(_is_header, above_options)) or (top and all(map(_is_unheaded, top))))
 
 
 def _names(cells: list[str]) -> set[str]:

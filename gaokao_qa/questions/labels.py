@@ -1,0 +1,95 @@
+"""Which capitals in a text are option labels."""
+
+import re
+from dataclasses import dataclass
+
+LABEL = re.compile(
+    r"""(?=[(（\[【A-JＡ-Ｊa-h])(?: [(（\[【][ ]?(?P<bracketed>[A-JＡ-Ｊa-h])[ ]?[)）\]】][.．、]?
+    | (?P<marked>[A-JＡ-Ｊ]|(?<!\S)[a-h])[ \u3000]{0,2}(?P<mark>[.．、:：)）,，。﹒])
+    | (?<!\S)(?P<bare>[A-JＡ-Ｊ])(?![A-Za-z\n]) | (?P<glued>[A-DＡ-Ｄ])(?!$) )""",
+    re.VERBOSE,
+)
+ENUMERATION = re.compile(r"A(?= ?[、，,] ?B ?[、，,和或与] ?C(?![A-Za-z]))(?: ?[、，,和或与] ?[B-J])++")
+_AFTER_BLANK = re.compile(r"[(（]\s*+[)）]\s*+$")
+_STYLES = {"．": ".", "﹒": ".", "。": ".", "：": ":", "）": ")", "，": ","}
+_STYLE_WEIGHTS = {"": 0.25, ",": 0.25, "、": 1.5}  # any other weighs 2
+_SURE = 3
+
+
+@dataclass(slots=True)
+class Label:
+    """A possible option label. `weight` says how much it looks like one, from its punctuation and its place."""
+
+    rank: int  # 0 for A
+    start: int
+    end: int
+    style: str  # its punctuation, "" for none
+    weight: float
+    is_apart: bool  # it follows a space, a line break or the end of the stem
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is punctuated as a label and stands apart from the text before it."""
+        return self.weight >= _SURE
+
+
+def rank_of(letter: str) -> int:
+    """The place in the alphabet, from 0, of a letter of either case and width."""
+    return (ord(letter) & 31) - 1
+
+
+def labels(text: str) -> list[Label]:
+    """Every possible label, in order. The letters of "A、B、C三地" are none."""
+    found = []
+    for match in LABEL.finditer(ENUMERATION.sub(lambda letters: "_" * len(letters[0]), text)):
+        (start, end), letter = match.span(), match["marked"] or match[match.lastgroup or 0]
+        style = "()" if match["bracketed"] else _STYLES.get(match["mark"], match["mark"] or "")
+        before = text[start - 1] if start else "\n"
+        place = 2 if before == "\n" else 1.5 if before.isspace() else 1 if before in ")）]】？?。：" else 0.5
+        if (style != "()" and _is_latin(before)) or (match["glued"] and _is_latin(text[end])):
+            place -= 1.25
+        weight = place + (0.25 if letter.islower() else _STYLE_WEIGHTS.get(style, 2))
+        is_apart = before.isspace() or before in ")）]】？?。：．" or text.startswith(("①", "②"), end)
+        found.append(Label(rank_of(letter), start, end, style + "a" * letter.islower(), weight, is_apart))
+    return found
+
+
+def _is_latin(char: str) -> bool:
+    return char.isascii() and char.isalpha()
+
+
+def option_labels(text: str) -> list[Label]:
+    """The likeliest run of labels A, B, C, ...: the heaviest, best in one style and after the blank."""
+    runs: dict[int, dict[str, tuple[float, list[Label]]]] = {-1: {"": (0.0, [])}}
+    for label in labels(text):
+        for score, run in runs.get(label.rank - 1, {}).values():
+            if _may_follow(run, label):
+                score += label.weight + _bonus(text, run, label)
+                best = runs.setdefault(label.rank, {})
+                if label.style not in best or score >= best[label.style][0]:
+                    best[label.style] = (score, [*run, label])
+    whole = [entry for styles in runs.values() for entry in styles.values() if _is_credible(entry[1])]
+    return max(whole, key=lambda entry: entry[0])[1] if whole else []
+
+
+def _bonus(text: str, run: list[Label], label: Label) -> float:
+    if run:
+        return 1 if run[-1].style == label.style else -1
+    return 2 if _AFTER_BLANK.search(text, max(label.start - 16, 0), label.start) else 0
+
+
+def _may_follow(run: list[Label], label: Label) -> bool:
+    if not run:
+        return label.is_apart or label.style not in ("", ",")
+    if run[-1].end == label.start and run[-1].style in ("", "、", ","):
+        return False
+    may_be_a_slip = label.rank < 4 and label.weight > 1.5
+    return label.style == run[0].style or label.is_sure or may_be_a_slip
+
+
+def _is_credible(run: list[Label]) -> bool:
+    if len(run) < 2 or (len(run) != 4 and run[-1].style != run[0].style and not run[-1].is_sure):
+        return False
+    if len(run) == 2:
+        return all(label.is_sure or (label.style == "." and label.weight > 2) or label.weight == 2.25 for label in run)
+    return len(run) > 3 or sum(label.weight for label in run) > 5
