@@ -1,0 +1,89 @@
+"""Subject, topic and knowledge points from the stem and options: TF-IDF and a linear SVM for each label."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from gaokao_qa.bank.wording import Vectors, terms
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions import Question
+
+FIELDS = ("subject", "topic", "knowledge_points")
+POINT_MARGIN = -0.3  # a knowledge point is given from this margin up; the best one always is
+
+
+class Guess(NamedTuple):
+    """The labels for a field, and the SVM's margin for the best of them: below 0 it is doubtful."""
+
+    labels: tuple[str, ...]
+    margin: float
+
+
+def labels_of(question: Question, field: str) -> tuple[str, ...]:
+    """A field's labels, of which only knowledge points may be several."""
+    value = getattr(question, field)
+    return (value,) if isinstance(value, str) else value or ()
+
+
+class Labeller:
+    """Learns each field from the questions that have it. `labels` holds the fields that could be learned."""
+
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self._vectors = Vectors(terms(question.text) for question in questions)
+        self.labels: dict[str, list[str]] = {}
+        self._models: dict[str, list[Any]] = {}
+        self._subjects: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+        for field in FIELDS:
+            given = {at: labels for at, it in enumerate(questions) if (labels := labels_of(it, field))}
+            counts = Counter(label for labels in given.values() for label in set(labels))
+            # One example is enough in a small bank; in a large one, rare labels cost time and are never chosen.
+            learnable = sorted(label for label, n in counts.items() if len(given) / 2000 <= n < len(given))
+            if learnable:
+                matrix, self.labels[field] = self._vectors.matrix[list(given)].astype(float), learnable
+                self._models[field] = [_fit(matrix, [label in it for it in given.values()]) for label in learnable]
+            for at, labels in given.items():
+                for label in labels:
+                    self._subjects[field, label].add(questions[at].subject)
+        if not self.labels:
+            raise InputError(
+                "nothing to learn from: give some questions a 学科, 专题 or 知识点, and not all the same one"
+            )
+
+    def guess(self, questions: Sequence[Question], field: str, margin: float = POINT_MARGIN) -> list[Guess]:
+        """A field for each question. One that states its subject gets only labels seen with that subject."""
+        matrix, labels = self._vectors.of(terms(question.text) for question in questions), self.labels[field]
+        margins = np.column_stack([model.decision_function(matrix) for model in self._models[field]])
+        guesses = []
+        for question, row in zip(questions, margins, strict=True):
+            subject = question.subject if field != "subject" else None
+            fits = (at for at in np.argsort(-row) if not subject or self._subjects[field, labels[at]] & {subject, None})
+            best = list(fits)[: max(int((row >= margin).sum()), 1) if field == "knowledge_points" else 1]
+            chosen = tuple(labels[at] for at in best if at == best[0] or row[at] >= margin)
+            guesses.append(Guess(chosen, float(row[best[0]]) if best else -1.0))
+        return guesses
+
+
+def _fit(matrix: Any, has_label: list[bool]) -> Any:
+    return LinearSVC(tol=0.01, random_state=0).fit(matrix, has_label).sparsify()
+
+
+def guess_labels(questions: Sequence[Question]) -> list[dict[str, Guess]]:
+    """For each question, guesses at the fields that it lacks."""
+    labeller = Labeller(questions)
+    guesses: list[dict[str, Guess]] = [{} for _ in questions]
+    for field in labeller.labels:
+        if lacking := [at for at, question in enumerate(questions) if not labels_of(question, field)]:
+            asked = [_with_subject(questions[at], guesses[at]) for at in lacking]
+            for at, guess in zip(lacking, labeller.guess(asked, field), strict=True):
+                if guess.labels:
+                    guesses[at][field] = guess
+    return guesses
+
+
+def _with_subject(question: Question, guesses: dict[str, Guess]) -> Question:
+    """So that a guessed topic never contradicts a guessed subject."""
+    return replace(question, subject=guesses["subject"].labels[0]) if "subject" in guesses else question

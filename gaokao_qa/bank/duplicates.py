@@ -1,0 +1,123 @@
+"""Near-duplicates in time and memory that grow with the bank, not with its square: MinHash, then an exact check."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from gaokao_qa.bank.wording import Array
+from gaokao_qa.questions import Question
+from gaokao_qa.text import bigrams, codes, fold
+
+THRESHOLD = 0.8
+_BANDS, _ROWS, _BATCH = 24, 4, 2000
+_NOISE = re.compile(r"^\W*[(【\[][^()【\]]{0,8}\d\d[^()【\]]{0,24}[)】\]]|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_")
+_NUMBER = re.compile(
+    r"\d+(?:\.\d+)?|[-+×÷*/=<>≤≥%](?![\u3400-\u9fff])|[一二两三四五六七八九十百千]+(?=[个只本人天次米元倍])"
+)
+_CONTRAST = re.compile("[不未剩共]|错误|无关|[多少](?=[#了])|最[大小多少高低早晚]|增加|减少|升高|降低")
+
+
+class Duplicate(NamedTuple):
+    """Two questions, by their places in the bank. A variant differs in a number, a word such as 不, or a figure."""
+
+    first: int
+    second: int
+    score: float
+    signals: dict[str, float]
+    is_variant: bool
+    keys_differ: bool
+
+
+class _Wording(NamedTuple):
+    stem: frozenset[str]
+    options: frozenset[str]
+    details: list[str]
+    right: set[str]  # texts, as the letters change with the order of the options
+    wrong: set[str]
+
+
+def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD) -> list[Duplicate]:
+    """Pairs whose stems and options, with numbers masked, have a mean Dice overlap of at least the threshold.
+
+    They are enough to connect each group of near-duplicates, and far fewer than every pair within it.
+    """
+    plain = [[_plain(text) for text in (it.stem, *it.options.values())] for it in questions]
+
+    @lru_cache(20_000)
+    def wording(at: int) -> _Wording:
+        stem, *options = plain[at]
+        details = [
+            *_NUMBER.findall(stem),
+            *_CONTRAST.findall(_masked(stem)),
+            *sorted(_NUMBER.findall(" ".join(options))),
+        ]
+        key = questions[at].answer or ""
+        right = {text for letter, text in zip(questions[at].options, options, strict=True) if letter in key}
+        wrong = set(options) - right if key else set()
+        return _Wording(_pairs([stem]), _pairs(options), details, right, wrong)
+
+    found = []
+    for first, second in _candidates([" ".join([stem, *sorted(options)]) for stem, *options in plain]):
+        one, other = wording(first), wording(second)
+        signals = {"stem": _dice(one.stem, other.stem)}
+        if one.options or other.options:
+            signals["options"] = _dice(one.options, other.options)
+        if (score := sum(signals.values()) / len(signals)) >= threshold:
+            is_variant = one.details != other.details or questions[first].needs_figure
+            keys_differ = not is_variant and bool(one.right & other.wrong or one.wrong & other.right)
+            found.append(Duplicate(first, second, score, signals, is_variant, keys_differ))
+    return found
+
+
+def duplicate_groups(questions: Sequence[Question], pairs: Sequence[Duplicate] | None = None) -> Array:
+    """A number for each question, shared by those that the pairs connect; by default, duplicates and variants."""
+    pairs = find_duplicates(questions) if pairs is None else pairs
+    ends = np.array([pair[:2] for pair in pairs], int).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(pairs)), tuple(ends)), (len(questions), len(questions)))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def _plain(text: str) -> str:
+    """Without punctuation, or a leading source such as (2019·全国卷)."""
+    return _NOISE.sub("", fold(text))
+
+
+def _masked(text: str) -> str:
+    return re.sub(r"[\d.]+", "#", text)
+
+
+def _pairs(texts: list[str]) -> frozenset[str]:
+    return frozenset(pair for text in texts for pair in bigrams(f" {_masked(text)} "))
+
+
+def _dice(one: frozenset[str], other: frozenset[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other))
+
+
+def _candidates(texts: list[str]) -> Iterator[tuple[int, int]]:
+    """Neighbours among the texts that agree on a band of their signatures, sorted so that copies lie together."""
+    if len(texts) < 2:
+        return
+    batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
+    bands = np.hstack([_bands([f"  {_masked(text)} " for text in batch]) for batch in batches])
+    by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__))
+    pairs = []
+    for band in bands:
+        order = by_text[np.argsort(band[by_text], kind="stable")]
+        pairs.append(np.column_stack([order[:-1], order[1:]])[band[order[:-1]] == band[order[1:]]])
+    yield from np.unique(np.sort(np.vstack(pairs)), axis=0).tolist()
+
+
+def _bands(texts: list[str]) -> Array:
+    """For each band and text, one hash of several minima, each over the text's 3-character sequences."""
+    points = codes("".join(texts) + "  ").astype(np.uint64)
+    runs = (points[:-2] << 42 | points[1:-1] << 21 | points[2:]) * np.uint64(0x9E3779B97F4A7C15)
+    runs ^= runs >> 32
+    starts = np.cumsum([0, *map(len, texts[:-1])])
+    factors = np.random.default_rng(0).integers(2**64, size=(_BANDS, _ROWS), dtype=np.uint64) | 1
+    return np.array([sum(np.minimum.reduceat(runs * factor, starts) for factor in band) for band in factors])

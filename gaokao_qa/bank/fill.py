@@ -1,0 +1,112 @@
+"""Writes a copy of a bank with fields filled in. A table keeps every row and column, readable or not."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+import orjson
+from openpyxl.cell import MergedCell
+from openpyxl.styles import PatternFill
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.export import save, set_cell, workbook_bytes, write_table
+from gaokao_qa.files import decode, read_bytes
+from gaokao_qa.questions import Reading, parse_questions, to_record
+from gaokao_qa.questions.fields import field_of
+from gaokao_qa.questions.groups import questions_in
+from gaokao_qa.questions.tables import Row, delimited_rows, has_header, table_entries
+from gaokao_qa.questions.workbook import sheets
+
+Fills = Mapping[str, object]  # values by column heading
+_FILLED = PatternFill("solid", fgColor="FFF2CC")
+
+
+def check_apart(source: Path, out: Path) -> None:
+    """Refuses to write over the bank, under whatever name."""
+    if out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"{out}: this is the bank itself; name another output")
+
+
+def check_output(source: Path, out: Path) -> None:
+    """Refuses an output that is the bank itself, or of a kind that is not written."""
+    if str(source) == "-":
+        raise InputError("a bank on standard input cannot be copied; give its file")
+    check_apart(source, out)
+    if out.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
+        raise InputError(f"{out}: the name must end in .xlsx, .csv or .jsonl")
+
+
+def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> None:
+    """Copies a bank, with the fills for each of its readable questions under the headings of the same meaning."""
+    check_output(source, out)
+    data, suffix, pending = read_bytes(source), out.suffix.lower(), iter(fills)
+    is_zip = zipfile.is_zipfile(io.BytesIO(data))
+    found = sheets(data, str(source)) if is_zip and "xl/workbook.xml" in zipfile.ZipFile(source).namelist() else {}
+    if tables := {name: rows for name, rows in found.items() if has_header(rows)}:
+        if suffix != ".xlsx":
+            raise InputError(f"{out}: a workbook is copied as .xlsx, so that none of it is lost")
+        workbook = openpyxl.load_workbook(io.BytesIO(data), rich_text=True)
+        for name, rows in tables.items():
+            for line, column, value in _edits(rows, pending):
+                if not isinstance(cell := workbook[name].cell(line, column + 1), MergedCell):
+                    set_cell(cell, value)
+                    cell.fill = _FILLED
+        save(out, workbook_bytes(workbook))
+    elif not is_zip and suffix != ".jsonl" and (rows := list(delimited_rows(decode(data, source)) or ())):
+        table: dict[int, list[Any]] = {line: list(cells) for line, cells in rows}
+        for line, column, value in _edits(rows, pending):
+            table[line] += [None] * (column + 1 - len(table[line]))
+            table[line][column] = value
+        header, *body = table.values()
+        write_table(out, header, body)
+    elif (reading := parse_questions(data, str(source), need_options=False)).errors:
+        raise InputError(f"{out}: not written, as it would lack the records that could not be read")
+    else:
+        _write_records(reading, fills, out)
+
+
+def _edits(rows: list[Row], pending: Iterator[Fills]) -> Iterator[tuple[int, int, object]]:
+    """The line, column and value of each cell to write. A heading that a table lacks goes to the right of it."""
+    entries = {entry.line: entry for entry in table_entries(rows)}
+    width = max(at + 1 for _, cells in rows for at, cell in enumerate(cells) if cell)
+    top, columns = 0, {}
+    added: dict[str, int] = {}
+    for line, cells in rows:
+        if line not in entries:
+            if len(list(filter(None, cells))) > (top > 0) and has_header([(line, cells)]):
+                ranked = sorted(range(len(cells)), key=lambda at: (field_of(cells[at]) or ("", 0))[1], reverse=True)
+                top, columns = line, {_meaning(cells[at]): at for at in ranked}
+            continue
+        own: list[Fills] = []
+        with suppress(InputError):  # already reported; the row is copied as it is
+            own = [next(pending) for _ in questions_in(entries[line], 1, None, False)]
+        for heading, value in own[0].items() if own else ():
+            if _meaning(heading) not in columns:
+                if not top:
+                    raise InputError("the table needs a first row of headings, such as 题干, A, B, C, D, 答案")
+                columns[_meaning(heading)] = added.setdefault(heading, width + len(added))
+                yield top, added[heading], heading
+            yield line, columns[_meaning(heading)], value
+
+
+def _meaning(heading: str) -> str:
+    return (field_of(heading) or [heading.strip()])[0]
+
+
+def _write_records(reading: Reading, fills: Sequence[Fills], out: Path) -> None:
+    records = []
+    for question, own in zip(reading.questions, fills, strict=True):
+        record = to_record(question)
+        extra = record.pop("extra", {})
+        if out.suffix.lower() != ".jsonl":
+            record |= record.pop("options")
+        records.append(extra | record | {_meaning(heading): value for heading, value in own.items()})
+    if out.suffix.lower() == ".jsonl":
+        save(out, b"".join(orjson.dumps(record) + b"\n" for record in records))
+    else:
+        header = list(dict.fromkeys(name for record in records for name in record))
+        write_table(out, header, ([record.get(name) for name in header] for record in records))

@@ -1,0 +1,128 @@
+"""A blueprint and a bank as numbers: which question may go in which section, and what each adds to each goal."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaokao_qa.bank.blueprint import Blueprint, Part
+from gaokao_qa.bank.difficulty import COLUMN, number_in
+from gaokao_qa.bank.wording import Array
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions import Question
+from gaokao_qa.subjects import subject_in
+from gaokao_qa.text import fold
+
+_TYPE_NAMES = {"单项选择": "单选", "多项选择": "多选"}
+
+
+class Slot(NamedTuple):
+    """A question, by its place in the bank, in a section that it may fill."""
+
+    at: int
+    section: int
+
+
+class Goal(NamedTuple):
+    """The `values` of a paper's slots should add up to between `low` and `high`."""
+
+    name: str
+    topic: str
+    values: Array
+    target: float
+    low: float
+    high: float
+    unit: float  # a miss this large costs the goal's whole weight
+
+    def miss(self, total: float) -> float:
+        """How far a total lies outside the bounds."""
+        return round(max(self.low - total, total - self.high, 0), 5)
+
+    def describe(self, total: float) -> str:
+        """The goal beside a paper's total."""
+        style = ".0%" if self.name in ("topics", "theme") else ".3g"
+        wanted = (
+            f"at least {self.low:{style}}" if self.high == math.inf else f"{self.low:{style}} to {self.high:{style}}"
+        )
+        return f"{self.name} {self.topic}".strip() + f": {total:{style}}, wanted {wanted}"
+
+
+def difficulty_of(question: Question) -> float | None:
+    """The estimate that the difficulty tool wrote, if any, else the bank's own."""
+    return number_in(question, COLUMN) if COLUMN in question.extra else question.difficulty
+
+
+def find_slots(questions: Sequence[Question], blueprint: Blueprint, groups: Array) -> list[Slot]:
+    """Every usable question in each section of its type. A section that the bank cannot fill is an error."""
+    slots = []
+    for section, part in enumerate(blueprint.sections):
+        faults = [_fault(question, part, blueprint) for question in questions]
+        usable = [at for at, fault in enumerate(faults) if not fault]
+        needed, distinct = part.count * blueprint.papers, len(set(groups[usable]))
+        if distinct < needed:
+            reasons = Counter(filter(None, faults)) + Counter({"near-duplicate": len(usable) - distinct})
+            left_out = ", ".join(f"{reason} ({count})" for reason, count in reasons.most_common(8)) or "none"
+            raise InputError(
+                f"section {section + 1} ({part.type or 'any type'}) needs {needed} questions for {blueprint.papers} "
+                f"paper(s), and the bank has {distinct}; left out: {left_out}"
+            )
+        slots += [Slot(at, section) for at in usable]
+    return slots
+
+
+def find_goals(questions: Sequence[Question], blueprint: Blueprint, slots: Sequence[Slot]) -> Iterator[Goal]:
+    """Shares and mean difficulty count by points."""
+    placed = [(questions[at], blueprint.sections[section]) for at, section in slots]
+    shares, slack = np.array([part.points for _, part in placed]) / blueprint.points, blueprint.tolerance
+
+    def near(name: str, values: Array, target: float, unit: float, topic: str = "") -> Goal:
+        margin = getattr(slack, name) if target or not topic else 0
+        return Goal(name, topic, values, target, max(target - margin, 0), target + margin, unit)
+
+    topics = np.array([question.topic or "" for question, _ in placed])
+    for topic, share in blueprint.topic_shares.items():
+        if share and topic not in topics:
+            known = ", ".join(sorted({question.topic for question in questions if question.topic})[:30]) or "none"
+            raise InputError(f"topics: no usable question has the topic {topic}; the bank's topics: {known}")
+        yield near("topics", shares * (topics == topic), share, 2, topic)
+    if blueprint.difficulty is not None:
+        levels = np.array([difficulty_of(question) for question, _ in placed])
+        yield near("difficulty", shares * levels, blueprint.difficulty, np.ptp(levels) or 1)
+    if blueprint.minutes:
+        times = np.array([number_in(question, "minutes") or part.minutes for question, part in placed])
+        yield near("minutes", times, blueprint.minutes, blueprint.minutes)
+    if theme := blueprint.theme:
+        words = list(map(fold, theme.words))
+        texts = (fold(" ".join([it.text, str(it.extra.get("theme", "")), *it.knowledge_points])) for it, _ in placed)
+        fits = np.array([any(word in text for word in words) for text in texts])
+        yield Goal("theme", "", shares * fits, theme.share, theme.share, math.inf, 1)
+
+
+def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:
+    """Why a question cannot go in a section, or an empty string."""
+    kind = question.type or ("多选题" if question.multi_select or len(question.answer or "") > 1 else "单选题")
+    kind = kind if question.type or question.options else "非选择题"
+    if (
+        part.type
+        and _type_name(part.type) != _type_name(kind)
+        and not (_type_name(part.type) == "选择" and question.options)
+    ):
+        return f"type {kind}"
+    if blueprint.subject and question.subject != (subject_in(blueprint.subject) or blueprint.subject):
+        return f"subject {question.subject or 'not given'}"
+    if blueprint.topics and question.topic not in blueprint.topics:
+        return f"topic {question.topic or 'not given'}"
+    if question.needs_figure:
+        return "needs a figure"
+    if blueprint.difficulty is not None and difficulty_of(question) is None:
+        return "no difficulty"
+    if blueprint.minutes and not (number_in(question, "minutes") or part.minutes):
+        return "no minutes, on the question or the section"
+    return ""
+
+
+def _type_name(name: str) -> str:
+    name = name.removesuffix("题")
+    return _TYPE_NAMES.get(name, name)

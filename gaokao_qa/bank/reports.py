@@ -1,0 +1,134 @@
+"""The tools' results as plain records, and as cells to fill in a teacher's table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gaokao_qa.bank.assemble import Paper
+from gaokao_qa.bank.classify import Guess
+from gaokao_qa.bank.difficulty import COLUMN, Estimate
+from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
+from gaokao_qa.bank.similar import Match
+from gaokao_qa.questions import Question
+from gaokao_qa.subjects import SUBJECT_WORDS
+
+Record = dict[str, Any]
+_HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点"}
+_SUBJECTS = SUBJECT_WORDS | {"chinese": "语文"}
+
+
+def _rounded(values: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in values.items()}
+
+
+def match_record(match: Match, questions: Sequence[Question]) -> Record:
+    """A similar question, with the breakdown of its score."""
+    question, score = questions[match.at], round(match.score, 2)
+    return {"id": question.id, "score": score, **_rounded(match.signals), "shared": match.shared, "stem": question.stem}
+
+
+def duplicate_record(pair: Duplicate, questions: Sequence[Question]) -> Record:
+    """A pair of near-duplicates, with the breakdown of its score."""
+    first, second = questions[pair.first], questions[pair.second]
+    kind = "variant" if pair.is_variant else "keys differ" if pair.keys_differ else "duplicate"
+    overlaps = _rounded(pair.signals)
+    return {
+        "ids": [first.id, second.id],
+        "kind": kind,
+        "score": round(pair.score, 2),
+        "overlap": overlaps,
+        "stem": first.stem,
+    }
+
+
+def duplicate_fills(pairs: Sequence[Duplicate], questions: Sequence[Question]) -> list[Record]:
+    """A group number for each near-duplicate, and a mark on every copy but the first."""
+    groups = duplicate_groups(questions, pairs)
+    copies = duplicate_groups(questions, [pair for pair in pairs if not pair.is_variant])
+    disputed = {copies[pair.first] for pair in pairs if pair.keys_differ}
+    fills: list[Record] = [{} for _ in questions]
+    numbers: dict[int, int] = {}
+    first_copy: dict[int, int] = {}
+    first_member: dict[int, int] = {}
+    for at in sorted({at for pair in pairs for at in pair[:2]}):
+        is_copy, is_first = first_copy.setdefault(copies[at], at) != at, first_member.setdefault(groups[at], at) == at
+        mark = "答案不一致" if copies[at] in disputed else "重复" if is_copy else "保留" if is_first else "变式"
+        fills[at] = {"相似组": numbers.setdefault(groups[at], len(numbers) + 1), "查重": mark}
+    return fills
+
+
+def guess_record(guesses: Mapping[str, Guess], question: Question) -> Record:
+    """The fields guessed for a question."""
+    labels = {field: list(it.labels) if field == "knowledge_points" else it.labels[0] for field, it in guesses.items()}
+    margins = _rounded({field: guess.margin for field, guess in guesses.items()})
+    return {"id": question.id, **labels, "margins": margins, "stem": question.stem}
+
+
+def guess_fills(guesses: Mapping[str, Guess]) -> Record:
+    """The guessed labels, and a note of which they are and which are doubtful."""
+    fills = {_HEADINGS[field]: [_SUBJECTS.get(label, label) for label in it.labels] for field, it in guesses.items()}
+    note = [_HEADINGS[field] + ("（待核）" if guess.margin < 0 else "") for field, guess in guesses.items()]
+    return fills | {"自动标注": note} if fills else {}
+
+
+def estimate_record(estimate: Estimate, question: Question) -> Record:
+    """A difficulty, with what drove it."""
+    scores = _rounded({"score": estimate.score, "from_wording": estimate.from_wording})
+    return {"id": question.id, **scores, "drivers": _rounded(estimate.drivers), "stem": question.stem}
+
+
+def estimate_fills(estimate: Estimate) -> Record:
+    """Columns of their own, so that the teacher's labels stay."""
+    return {COLUMN: round(estimate.score, 2), "难度依据": list(estimate.drivers)}
+
+
+def paper_record(paper: Paper, files: Sequence[object]) -> Record:
+    """A paper's questions, and how it stands on each goal."""
+    goals = [
+        {
+            "goal": it.name,
+            "topic": it.topic or None,
+            "target": it.target,
+            "actual": round(total, 4),
+            "met": not it.miss(total),
+        }
+        for it, total in paper.totals
+    ]
+    return {
+        "paper": paper.letter,
+        "files": list(map(str, files)),
+        "sections": [[it.id for it in own] for own in paper.sections],
+        "goals": goals,
+    }
+
+
+def paper_lines(paper: Paper, files: Sequence[object]) -> list[str]:
+    """The same as lines for the terminal."""
+    sections = [f"section {at}: {' '.join(str(it.id) for it in own)}" for at, own in enumerate(paper.sections, 1)]
+    goals = [goal.describe(total) + (" (MISSED)" if goal.miss(total) else "") for goal, total in paper.totals]
+    return [f"Paper {paper.letter}", *sections, *goals, *map(str, files)]
+
+
+def as_table(records: Sequence[Record]) -> list[list[str]]:
+    """Records as a header and rows for the terminal, with the start of the stem last."""
+    header = sorted(dict.fromkeys(name for record in records for name in record), key=lambda name: name == "stem")
+    return [
+        header,
+        *([_cell(record.get(name, ""), 30 if name == "stem" else 80) for name in header] for record in records),
+    ]
+
+
+def measure_table(field: str, report: Record) -> list[list[str]]:
+    """Precision, recall and F1, with a column of the confusion matrix for each label guessed."""
+    labels = report.get("labels", {})
+    rows = [*zip(labels.items(), report.get("confusion", []), strict=True), (("all", report), [""] * len(labels))]
+    body = [
+        [name, *(f"{it[key]:.2f}" for key in ("precision", "recall", "f1")), *map(str, counts)]
+        for (name, it), counts in rows
+    ]
+    return [[field, "P", "R", "F1", *labels], *body]
+
+
+def _cell(value: object, width: int) -> str:
+    value = [f"{name} {part}" for name, part in value.items()] if isinstance(value, dict) else value
+    text = " ".join((", ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
+    return text if len(text) <= width else f"{text[:width]}…"

@@ -1,0 +1,173 @@
+"""The `bank` commands."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gaokao_qa.cli.options import IndexFolder, Json, questions_in
+from gaokao_qa.cli.terminal import say, say_json, say_table
+from gaokao_qa.errors import InputError
+
+if TYPE_CHECKING:
+    from gaokao_qa.questions import Question
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Search, clean, label and draw papers from a bank.")
+Bank = Annotated[Path, typer.Argument(metavar="BANK", help="Questions in .xlsx, .csv, .docx, JSON or text.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a copy of the bank with the results filled in.")]
+
+
+@app.command()
+def similar(
+    bank: Bank,
+    query: Annotated[str, typer.Argument(metavar="ID|TEXT", help="A question of the bank, or any other.")],
+    top: Annotated[int, typer.Option(min=1, help="How many to show.")] = 5,
+    index: IndexFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Find the questions most like one, and show why.
+
+    \b
+    Examples:
+      gaokao-qa bank similar bank.xlsx H01
+      gaokao-qa bank similar bank.xlsx "一堆煤有60吨，用去25%，还剩多少吨？" --top 10
+    """
+    from gaokao_qa.bank import Similarity, reports
+    from gaokao_qa.index.locate import open_index
+    from gaokao_qa.questions import question_from
+
+    with _opened(bank) as questions:
+        named = [question for question in questions if str(question.id) == query]
+        if len(named) > 1 or (not named and query.isascii() and " " not in query):
+            raise InputError(f"{bank}: {len(named)} questions have the id {query!r}; give the question's text")
+        asked = named[0] if named else question_from(query, need_options=False)
+        matches = Similarity(questions, open_index(index)).nearest(asked, top)
+        _show([reports.match_record(match, questions) for match in matches], as_json, "nothing similar")
+
+
+@app.command()
+def dedupe(
+    bank: Bank,
+    threshold: Annotated[float, typer.Option(min=0.6, max=1, help="The least overlap of wording.")] = 0.8,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Find duplicates, variants with other numbers, and copies whose keys differ. Nothing is deleted.
+
+    \b
+    Example:
+      gaokao-qa bank dedupe bank.xlsx --out marked.xlsx
+    """
+    from gaokao_qa.bank import find_duplicates, reports, write_filled
+
+    with _opened(bank, out) as questions:
+        pairs = find_duplicates(questions, threshold)
+        if out:
+            write_filled(bank, reports.duplicate_fills(pairs, questions), out)
+        _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
+
+
+@app.command()
+def classify(
+    bank: Bank,
+    report: Annotated[bool, typer.Option("--report", help="Instead, test on 30% of the labelled questions.")] = False,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Fill in subject, topic and knowledge points, learning from the questions that have them.
+
+    \b
+    Examples:
+      gaokao-qa bank classify bank.xlsx --out labelled.xlsx
+      gaokao-qa bank classify bank.xlsx --report
+    """
+    from gaokao_qa.bank import guess_labels, measure_labels, reports, write_filled
+
+    if report and out:
+        raise InputError("--report fills nothing in; leave out either it or --out")
+    with _opened(bank, out) as questions:
+        if not report:
+            guesses = guess_labels(questions)
+            if out:
+                write_filled(bank, list(map(reports.guess_fills, guesses)), out)
+            records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
+            _show(records, as_json, "nothing to fill in", out)
+        elif as_json:
+            say_json(measure_labels(questions))
+        else:
+            for field, figures in measure_labels(questions).items():
+                say_table(reports.measure_table(field, figures), f"{figures['tested']} held-out questions")
+
+
+@app.command()
+def difficulty(
+    bank: Bank,
+    label: Annotated[str | None, typer.Option(help="What to learn from: difficulty, grade or correct_rate.")] = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Estimate each question's difficulty, from 0 (easy) to 1 (hard), and show what drove it.
+
+    \b
+    Example:
+      gaokao-qa bank difficulty bank.xlsx --out rated.xlsx
+    """
+    from gaokao_qa.bank import estimate_difficulty, reports, write_filled
+
+    with _opened(bank, out) as questions:
+        label, estimates = estimate_difficulty(questions, label)
+        say(f"learned from: {label}", err=True)
+        if out:
+            write_filled(bank, list(map(reports.estimate_fills, estimates)), out)
+        _show(list(map(reports.estimate_record, estimates, questions)), as_json, out=out)
+
+
+@app.command()
+def assemble(
+    bank: Bank,
+    blueprint: Annotated[Path, typer.Argument(metavar="BLUEPRINT", help="A TOML file of what each paper holds.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each paper and its key as .docx.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other papers.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Draw parallel papers that meet a blueprint and share no near-duplicates.
+
+    \b
+    Example:
+      gaokao-qa bank assemble bank.xlsx blueprint.toml --out papers --seed 2
+    """
+    from gaokao_qa.bank import assemble_papers, read_blueprint, reports, write_papers
+
+    plan = read_blueprint(blueprint)
+    with _opened(bank) as questions:
+        papers = assemble_papers(questions, plan, seed)
+        files = write_papers(papers, plan, out, keep=bank) if out else {}
+        for paper in papers:
+            if as_json:
+                say_json(reports.paper_record(paper, files.get(paper.letter, ())))
+            else:
+                say("\n  ".join(reports.paper_lines(paper, files.get(paper.letter, ()))))
+
+
+@contextmanager
+def _opened(bank: Path, out: Path | None = None) -> Iterator[list["Question"]]:
+    from gaokao_qa.bank.fill import check_output
+
+    if out:
+        check_output(bank, out)
+    with questions_in([str(bank)], need_options=False) as questions:
+        yield questions
+
+
+def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:
+    from gaokao_qa.bank.reports import as_table
+
+    if as_json:
+        for record in records:
+            say_json(record)
+    elif records and not out:
+        say_table(as_table(records))
+    if out or not records:
+        say(f"{len(records):,} results written to {out}" if out else none, err=True)
