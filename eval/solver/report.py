@@ -27,6 +27,7 @@ def main() -> None:
     training, selection = split()
     published = [example for name in SELECTION_SIZES for example in read_examples(data_file(name))]
     solvers = {method: Solver(method) for method in ("hybrid", "neural", "classifier", "search")}
+    solvers["hybrid, never declining"] = Solver(min_confidence=0)
     solvers |= {"retrieval": Solver("retrieval", training), "hybrid with examples": Solver("hybrid", training)}
     results: dict[str, Any] = {
         "machine": f"{platform.machine()}, one thread, Python {platform.python_version()}",
