@@ -1,9 +1,11 @@
-"""Converts the scraped bank of Abner1zhou/Mark_the_KN. `python -m eval.baidu > bank.jsonl` writes the training set."""
+"""Converts the scraped bank of Abner1zhou/Mark_the_KN."""
 
 import csv
 import re
+from functools import cache
 from pathlib import Path
 
+from eval.data import data_folder, evaluation_questions
 from gaokao_qa.questions import Question
 from gaokao_qa.score.duplicates import groups, without_duplicates_of
 
@@ -40,9 +42,8 @@ def baidu_questions(data_folder: Path) -> list[Question]:
     return found
 
 
+@cache
 def training_questions() -> list[Question]:
     """One of each group of near-duplicates, without those close to any evaluation question."""
-    from eval.data import data_folder, evaluation_questions
-
     clean = without_duplicates_of(baidu_questions(data_folder()), evaluation_questions())
     return list(dict(zip(groups(clean).tolist(), clean, strict=True)).values())

@@ -57,6 +57,11 @@ class Answer:
         """The highest score."""
         return max(self.scores.values(), default=0.0)
 
+    @property
+    def is_unsure(self) -> bool:
+        """Whether a calibrated method puts its own choice below even odds."""
+        return self.decided_by is not None and self.confidence < LOW_CONFIDENCE
+
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""
         printed = {name: getattr(self, name) for name in _PRINTED.split()}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 NORMALISER_VERSION = 1
 HAN = "\u3400-\u9fff\U00020000-\U0002fa1f"
 _NOT_WORD = re.compile(r"[\W_]+")
+_NOT_HAN = re.compile(f"[^{HAN}]+")
 _SENTENCE = re.compile(r"[^\s。！？][^。！？\n]*[。！？]*[”」』）]*")
 # Pairs that OpenCC tells apart only by context, and corner brackets.
 _ALSO = dict(zip("著藉瞭妳牠祂「」『』", "着借了你它他“”‘’", strict=True))
@@ -73,6 +74,12 @@ def words(folded: str) -> list[str]:
 def bigrams(squeezed: str) -> list[str]:
     """Each pair of neighbouring characters."""
     return [squeezed[at : at + 2] for at in range(len(squeezed) - 1)]
+
+
+def han_runs(folded: str) -> set[str]:
+    """Every sequence of six Han characters, ignoring all else: what near-duplicate questions share."""
+    han = _NOT_HAN.sub("", folded)
+    return {han[at : at + 6] for at in range(len(han) - 5)}
 
 
 def sentence_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:

@@ -23,6 +23,7 @@ from gaokao_qa.parallel import cores, ordered_map
 from index_build.chunks import make_chunk
 from index_build.merge import merge
 from index_build.sources import find_sources, read_batches
+from index_build.sources.bank import read_bank
 from index_build.sources.batch import Batch
 from index_build.starter import starter_pages
 from index_build.titles import Titles
@@ -45,12 +46,17 @@ def build(
     index: str | Path,
     *,
     starter: bool = True,
+    banks: Sequence[str | Path] = (),
     pages: Sequence[Page] = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> BuildReport:
-    """Build an index from dumps, notes, other indexes and ready `pages`. A failure leaves the old index as it was."""
+    """Build an index from dumps, notes, other indexes, solved `banks` and ready `pages`.
+
+    A failure leaves the old index as it was.
+    """
     given = list(sources)
+    pages = [*pages, *(page for bank in banks for page in read_bank(Path(bank)))]
     paths, folder = find_sources(given), Path(index).expanduser()
     if given and not paths:
         raise InputError(f"{', '.join(map(str, given))}: no files to build from")

@@ -1,0 +1,48 @@
+"""The command line: a thin shell over the library. Commands import what they need when they run, to start fast."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from gaokao_qa import __version__
+from gaokao_qa.cli import answer, build, download, evaluate, inspect, solve, train
+from gaokao_qa.cli.terminal import complain
+from gaokao_qa.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (answer.answer, build.build, download.download, inspect.page, inspect.search, train.train, solve.solve):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"gaokao-qa {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Answer gaokao multiple-choice questions from Chinese Wikipedia, with evidence."""
+
+
+def main() -> None:
+    """Run a command. Bad input ends in a message, not a traceback."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small; cores go to worker processes
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (InputError, OSError) as error:
+        complain(error)
+        sys.exit(1)

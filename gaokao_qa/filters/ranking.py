@@ -21,7 +21,12 @@ def centrality(index: Index, pages: Sequence[int], kind: str) -> Floats:
 
 
 def relevance(
-    index: Index, pages: Sequence[int], by_stem: Collection[int], by_option: Collection[int], stem: Vector, options: Vector
+    index: Index,
+    pages: Sequence[int],
+    by_stem: Collection[int],
+    by_option: Collection[int],
+    stem: Vector,
+    options: Vector,
 ) -> Floats:
     """[retrieved by the stem] cos(page, options) + [retrieved by an option] cos(page, stem)."""
     rows = [(page, index.vectors["words"].row(page)) for page in pages]

@@ -65,7 +65,9 @@ class FullText:
         self._schema = index.schema
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
-        self._clause = lru_cache(2**15)(lambda word: (Occur.Should, Query.term_query(self._schema, "words", word, "freq")))
+        self._clause = lru_cache(2**15)(
+            lambda word: (Occur.Should, Query.term_query(self._schema, "words", word, "freq"))
+        )
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
         """The best documents for any of these words, by BM25 (k1 = 1.2, b = 0.75). A repeated word counts again."""

@@ -1,7 +1,7 @@
 """What an index stores: pages and their sources."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
 import orjson
@@ -45,6 +45,12 @@ class Page:
         if self.revision:
             return f"{site}/w/index.php?oldid={self.revision}"
         return f"{site}/wiki?curid={self.page_id}" if self.page_id else f"{site}/wiki/{quote(self.title)}"
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that `page --json` prints."""
+        shown = {"title": self.title, "text": self.text, "links": list(dict.fromkeys(self.links))}
+        credits = {"source": self.source.name, "url": self.url, "licence": self.source.licence}
+        return shown | {"categories": self.categories, "senses": self.senses} | credits
 
     def encode(self) -> bytes:
         """One line of JSON, without the fields that are at their defaults."""

@@ -133,7 +133,9 @@ class BM25:
         """Search, then score."""
         texts = Texts(matcher.index, question)
         kept = self.rank(texts)
-        return _conclude(matcher, texts, kept, {"ScoreO": score_o(texts.index, texts.stem, kept, texts.options)}, explain)
+        return _conclude(
+            matcher, texts, kept, {"ScoreO": score_o(texts.index, texts.stem, kept, texts.options)}, explain
+        )
 
 
 def _conclude(matcher: Matcher, texts: Texts, kept: list[int], scores: dict[str, Floats], explain: bool) -> Answer:

@@ -16,7 +16,9 @@ def context_score(index: Index, page: int, description: str, titles: Collection[
     """The sum over titles t of 0.8 tf(t, abstract) + 0.5 tf(t, body) + 1.0 tf(t, description)."""
     text, split, description = index.folded(page), index.page(page).abstract_end, fold(description)
     return sum(
-        ABSTRACT * text.count(title, 0, split) + BODY * text.count(title, split) + DESCRIPTION * description.count(title)
+        ABSTRACT * text.count(title, 0, split)
+        + BODY * text.count(title, split)
+        + DESCRIPTION * description.count(title)
         for title in titles
     )
 

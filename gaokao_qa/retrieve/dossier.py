@@ -7,7 +7,7 @@ from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
-from gaokao_qa.text import fold
+from gaokao_qa.text import fold, han_runs
 
 _QUOTE_PAGES, _QUOTES = 2, 6
 
@@ -23,8 +23,8 @@ class Dossier:
     passages: list[Passage]
 
 
-def gather(index: Index, texts: list[str], hidden: frozenset[int] = frozenset()) -> Dossier:
-    """Search for a stem and its claims, as if the index lacked the `hidden` pages."""
+def gather(index: Index, texts: list[str]) -> Dossier:
+    """Search for a stem and its claims. A solved bank's copy of the question itself, with its key, is never read."""
     words = [index.content_words(fold(text)) for text in texts]
     concepts = [on_word_boundaries(index, text) for text in texts]
     titles = dict.fromkeys(concept.title for some in concepts for concept in some)
@@ -36,4 +36,11 @@ def gather(index: Index, texts: list[str], hidden: frozenset[int] = frozenset())
     for page in quoted:
         keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1)
         found += [passages.widen(index, passage) for passage in passages.mentioning(index, page, keywords)]
-    return Dossier(words, concepts, pages, quoted, [it for it in dict.fromkeys(found) if it.page not in hidden])
+    has_bank = any(source.kind == "bank" for source in index.sources)
+    stem = han_runs(fold(texts[0] if len(texts[0]) > 15 else "".join(texts))) if has_bank else set()
+    copies = {it.page for it in found if stem and _is_copy(index, it.page, stem)}
+    return Dossier(words, concepts, pages, quoted, [it for it in dict.fromkeys(found) if it.page not in copies])
+
+
+def _is_copy(index: Index, page: int, stem: set[str]) -> bool:
+    return index.page(page).source.kind == "bank" and 2 * len(stem & han_runs(index.folded(page))) >= len(stem)

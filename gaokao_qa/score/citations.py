@@ -39,4 +39,6 @@ def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> lis
 
 def as_context(index: Index, passages: Sequence[Passage]) -> list[Evidence]:
     """Whole passages, credited."""
-    return [Evidence.of("", index.page(page), index.page(page).text[start:end].strip()) for page, start, end in passages]
+    return [
+        Evidence.of("", index.page(page), index.page(page).text[start:end].strip()) for page, start, end in passages
+    ]

@@ -85,7 +85,9 @@ def _century(match: re.Match[str], sign: int) -> Span:
 def _year(match: re.Match[str], sign: int) -> Span | None:
     first = _number(match["year"])
     is_duration = match["years"] in ("多", "的历史", "之久") or (match["years"] and not first % 100 and not match["to"])
-    if sign > 0 and (first > 2100 or (not match["era"] and (first < 101 or is_duration or first in range(0, 1100, 100)))):
+    if sign > 0 and (
+        first > 2100 or (not match["era"] and (first < 101 or is_duration or first in range(0, 1100, 100)))
+    ):
         return None  # 30年 and 500年 are lengths of time
     if match["era"] == "前" and first < 100 and not match["to"]:
         return None  # 前三年

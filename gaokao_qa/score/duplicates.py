@@ -1,6 +1,5 @@
 """Near-duplicate questions, which must not lie on both sides of a training and test split."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,17 +9,15 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from gaokao_qa.questions import Question
-from gaokao_qa.text import HAN, fold
+from gaokao_qa.text import fold, han_runs
 
-_NOT_HAN = re.compile(f"[^{HAN}]+")
-_RUN = 6
 _STOCK_PHRASE = 60  # a sequence in more questions than this says nothing of any
 
 
 def _runs(texts: list[str]) -> sparse.csr_array:
     """Which 6-character sequences of Han characters each text has."""
-    hasher = HashingVectorizer(analyzer="char", ngram_range=(_RUN, _RUN), n_features=2**24, binary=True, norm=None)
-    return sparse.csr_array(hasher.transform(_NOT_HAN.sub("", fold(text)) for text in texts))
+    hasher = HashingVectorizer(analyzer=han_runs, n_features=2**24, binary=True, norm=None)
+    return sparse.csr_array(hasher.transform(map(fold, texts)))
 
 
 def _contained(parts: sparse.csr_array, wholes: sparse.csr_array) -> sparse.csr_array:

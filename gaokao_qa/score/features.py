@@ -27,9 +27,9 @@ def _top(values: Floats) -> Floats:
 class Case:
     """One question's claims against the passages found for it. Arrays are claims by passages, or by sentences."""
 
-    def __init__(self, matcher: Matcher, logic: Logic, hidden: frozenset[int] = frozenset()) -> None:
+    def __init__(self, matcher: Matcher, logic: Logic) -> None:
         self.matcher, self.logic, texts = matcher, logic, [logic.stem, *logic.claims]
-        self.dossier = dossier = gather(matcher.index, texts, hidden)
+        self.dossier = dossier = gather(matcher.index, texts)
         self.overlap = overlap = Overlap(matcher, texts, dossier.passages)
         self.dates = [spans_in(fold(text)) for text in texts]
         self.passage_dates = on_scale([matcher.subject_span(passage.page) for passage in dossier.passages])
@@ -72,7 +72,9 @@ class Case:
         found = {
             "stem found": _top(self.about_stem),
             "said by stem": normalised(overlap.weights[1:]) @ (self.stem > 0),
-            "characters of stem": np.array([len({*it} & {*self.logic.stem}) / (len({*it}) or 1) for it in self.logic.claims]),
+            "characters of stem": np.array(
+                [len({*it} & {*self.logic.stem}) / (len({*it}) or 1) for it in self.logic.claims]
+            ),
             "known terms": self.claims @ (overlap.frequencies > 0),
             "rarity": self.claims @ np.log(np.maximum(background, 1e-3)),
             "anywhere": _top(self.in_sentences),
@@ -119,7 +121,9 @@ class Case:
         for name, period in (("stated", stated), ("implied", implied)):
             timing = relation(self.passage_dates, period)
             timing[0] *= precision(self.passage_dates) ** 0.5
-            for side, passages, claims in zip(("within", "after", "before"), timing, relation(own, period), strict=True):
+            for side, passages, claims in zip(
+                ("within", "after", "before"), timing, relation(own, period), strict=True
+            ):
                 found[f"date {side} {name}"] = claims
                 found[f"concept {side} {name}"] = _top(self.is_concept[1:] * passages)
                 found[f"attested {side} {name}"] = _top(self.best_sentences**2 * passages)

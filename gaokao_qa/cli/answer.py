@@ -1,0 +1,102 @@
+"""The `answer` command."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.terminal import complain, say, say_json
+
+if TYPE_CHECKING:
+    from gaokao_qa.answer import Answer, Evidence
+    from gaokao_qa.questions import Question
+
+_STATUS_NOTES = {
+    "no_evidence": "No evidence was found, so this is a guess.",
+    "needs_figure": "The question needs a figure that is not in the text, so this is a guess.",
+}
+
+
+def answer(
+    files: options.Files,
+    index: options.IndexFolder = None,
+    method: Annotated[str, typer.Option(help=options.METHOD_HELP)] = "best",
+    reader: Annotated[options.ReaderName | None, typer.Option(help="A model that reads the evidence.")] = None,
+    llm_url: options.LLMUrl = None,
+    llm_model: options.LLMModel = None,
+    model: options.Model = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Trace each stage.")] = False,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Answer multiple-choice questions, with evidence.
+
+    \b
+    Examples:
+      gaokao-qa answer examples/question.json
+      gaokao-qa answer paper.docx --json
+      gaokao-qa answer bank.xlsx --method paper --explain
+    """
+    from gaokao_qa.engine import Engine
+
+    with options.questions_in(files) as questions:
+        engine, second = Engine.open(index, model=model), options.reader_named(reader, llm_url, llm_model)
+        answers = engine.answer_all(questions, method, reader=second, explain=explain, workers=workers)
+        if len(questions) > 50 and sys.stderr.isatty() and not sys.stdout.isatty():
+            from tqdm import tqdm
+
+            answers = iter(tqdm(answers, total=len(questions), unit=" questions"))
+        failures = 0
+        for question, found in zip(questions, answers, strict=True):
+            say_json(found.to_json()) if as_json else show(question, found)
+            if found.status == "failed":
+                complain(f"question {question.id}: {found.explanation}")
+                failures += 1
+        if failures:
+            raise typer.Exit(1)
+
+
+def show(question: "Question", answer: "Answer") -> None:
+    """Print a question with its answer."""
+    say(f"[{question.id}] {question.stem}", bold=True)
+    for label, text in question.options.items():
+        is_chosen = label == answer.answer
+        score = f"{answer.scores[label]:4.0%}" if answer.scores else "    "
+        say(f"{'>' if is_chosen else ' '} {score}  {label}. {text}", fg="green" if is_chosen else None)
+    say(f"Answer: {answer.answer or f'none ({answer.status})'}  (method: {answer.method}, index: {answer.index})")
+    for note in _notes(answer):
+        say(note, fg="yellow")
+    if answer.explanation:
+        say(answer.explanation)
+    for number, evidence in enumerate(answer.evidence, 1):
+        show_evidence(f"[{number}] {evidence.option}".strip(), evidence)
+    for stage, result in answer.trace.items():
+        say(f"-- {stage}: {_flat(result)}", dim=True)
+    say()
+
+
+def show_evidence(label: str, evidence: "Evidence") -> None:
+    """Print a text, then its credit."""
+    say(f"  {label}  {' '.join(evidence.text.split())}")
+    credits = filter(None, [evidence.title, evidence.source, evidence.url, evidence.licence])
+    say(f"  {' ' * len(label)}  {' | '.join(credits)}", dim=True)
+
+
+def _notes(answer: "Answer") -> list[str]:
+    notes = [
+        (answer.status in _STATUS_NOTES, _STATUS_NOTES.get(answer.status, "")),
+        (answer.is_unsure, "Low confidence: this is more likely wrong than right."),
+        (answer.decided_by == "wording", "The options' wording decided this, not the evidence."),
+        (answer.kind == "negative", "The question asks for the false option; the evidence supports the others."),
+    ]
+    return [note for applies, note in notes if applies]
+
+
+def _flat(result: Any) -> str:
+    if isinstance(result, dict):
+        nested = any(isinstance(value, list | dict) for value in result.values())
+        return "".join(
+            f"\n     {name}: {_flat(value)}" if nested else f"{name} {value}; " for name, value in result.items()
+        )
+    return ", ".join(map(str, result)) if isinstance(result, list) else str(result)

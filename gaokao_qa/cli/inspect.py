@@ -1,0 +1,65 @@
+"""The `page` and `search` commands."""
+
+from typing import Annotated
+
+import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.answer import show_evidence
+from gaokao_qa.cli.terminal import say, say_json
+from gaokao_qa.errors import InputError
+
+
+def page(title: str, index: options.IndexFolder = None, as_json: options.Json = False) -> None:
+    """Show a page of the index, following redirects.
+
+    \b
+    Example:
+      gaokao-qa page 郡县制
+    """
+    from gaokao_qa.engine import Engine
+
+    engine = Engine.open(index)
+    if not (pages := engine.page(title)):
+        near = ", ".join(hit.title for hit in engine.search(title, 5))
+        raise InputError(f"index {engine.index.name} has no page {title!r}" + (f"; related: {near}" if near else ""))
+    if as_json:
+        first, *others = (found.to_json() for found in pages)
+        say_json(first | {"index": engine.index.name, "others": others})
+        return
+    for found in pages:
+        say(found.title, bold=True)
+        say(" | ".join(filter(None, [found.source.name, found.url, found.source.licence])), dim=True)
+        say(found.text)
+        for name, titles in (("Links", found.links), ("Categories", found.categories)):
+            if titles:
+                say(f"{name}: {', '.join(dict.fromkeys(titles))}", dim=True)
+        say()
+    say(f"index: {engine.index.name}", dim=True)
+
+
+def search(
+    query: str,
+    index: options.IndexFolder = None,
+    limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many pages.")] = 10,
+    as_json: options.Json = False,
+) -> None:
+    """Search the index by title, phrase and words.
+
+    \b
+    Example:
+      gaokao-qa search 师夷长技以制夷
+    """
+    from gaokao_qa.engine import Engine
+
+    engine = Engine.open(index)
+    hits = engine.search(query, limit)
+    for rank, hit in enumerate(hits, 1):
+        if as_json:
+            say_json(
+                {name: value for name, value in vars(hit).items() if name != "option"} | {"index": engine.index.name}
+            )
+        else:
+            show_evidence(f"[{rank}]", hit)
+    if not as_json:
+        say(f"{len(hits)} pages in index: {engine.index.name}", dim=True)

@@ -1,0 +1,72 @@
+"""Options that several commands share, and the objects that they stand for."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from gaokao_qa.cli.terminal import complain
+from gaokao_qa.errors import InputError
+
+if TYPE_CHECKING:
+    from gaokao_qa.questions import Question
+    from gaokao_qa.score.readers import Reader
+
+METHOD_HELP = "best, paper or bm25, with any settings after a colon: paper:k=10,domain=off."
+ReaderName = Literal["encoder", "llm", "llm-closed-book"]
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Questions in any format, or - for stdin.")]
+IndexFolder = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help='The index, or "starter". Default: GAOKAO_QA_INDEX, your own, then the starter.'),
+]
+Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A ranker written by `train`.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Default: all cores.")]
+LLMUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, for the llm readers.")]
+LLMModel = Annotated[str | None, typer.Option(metavar="NAME", help="The model at that endpoint.")]
+
+
+@contextmanager
+def questions_in(
+    files: Sequence[str], *, need_options: bool = True, need_keys: bool = False
+) -> Iterator[list["Question"]]:
+    """The readable questions. The rest are reported, and make the exit status 1 once the work is done."""
+    from gaokao_qa.questions import read_file
+
+    questions, errors = [], []
+    for file in files:
+        try:
+            reading = read_file(file, need_options=need_options)
+            questions += [it for it in reading.questions if it.answer or not need_keys]
+            errors += reading.errors
+            if need_keys and (unkeyed := [str(it.id) for it in reading.questions if not it.answer]):
+                raise InputError(f"{file}: no key for {len(unkeyed)} questions, left out: {', '.join(unkeyed[:10])}")
+        except InputError as error:
+            errors.append(error)
+    for problem in errors:
+        complain(problem)
+    if not questions:
+        raise typer.Exit(1)
+    yield questions
+    if errors:
+        raise typer.Exit(1)
+
+
+def reader_named(name: str | None, url: str | None, model: str | None) -> "Reader | None":
+    """The reader that `--reader` names."""
+    if name == "encoder":
+        from gaokao_qa.score.readers.encoder import EncoderReader
+
+        return EncoderReader()
+    if name in ("llm", "llm-closed-book"):
+        from gaokao_qa.score.readers.llm import LLMReader
+
+        if not (url and model):
+            raise InputError(f"--reader {name} needs --llm-url and --llm-model; there is no default endpoint")
+        return LLMReader(url, model, closed_book=name != "llm")
+    if name:
+        raise InputError(f"unknown reader {name!r}; choose from encoder, llm, llm-closed-book")
+    return None

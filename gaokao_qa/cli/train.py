@@ -1,0 +1,50 @@
+"""The `train` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.terminal import say, say_json
+from gaokao_qa.errors import InputError
+
+
+def train(
+    banks: Annotated[list[str], typer.Argument(metavar="BANK...", help="Questions with keys, in any format.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")] = Path(
+        "ranker.npz"
+    ),
+    index: options.IndexFolder = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit the ranker to your solved questions.
+
+    \b
+    Example:
+      gaokao-qa train solved.xlsx -o mine.npz
+      gaokao-qa answer paper.docx --model mine.npz
+    """
+    from gaokao_qa import training
+    from gaokao_qa.engine import Engine
+    from gaokao_qa.score.ranker import Ranker, shipped
+
+    if output.exists():
+        try:
+            Ranker.load(output)
+        except InputError:
+            raise InputError(f"{output}: exists and is not a ranker, so it is left alone") from None
+    with options.questions_in(banks) as questions:
+        engine = Engine.open(index)
+        done = training.train(engine, questions, workers=workers, progress=sys.stderr.isatty())
+        done.ranker.save(output)
+        count, before = len(done.examples), done.accuracy_of(shipped())
+        if as_json:
+            figures = {"questions": count, "accuracy": done.accuracy, "shipped_accuracy": before}
+            say_json({"model": str(output), "index": engine.index.name} | figures)
+        else:
+            say(f"Trained on {count:,} of {len(questions):,} questions (index: {engine.index.name}).")
+            say(f"Cross-validated accuracy {done.accuracy:.1%}; the shipped ranker gets {before:.1%}.")
+            say(f"Use it with: gaokao-qa answer FILE --model {output}")

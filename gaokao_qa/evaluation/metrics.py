@@ -1,0 +1,55 @@
+"""The measures."""
+
+from collections.abc import Collection, Sequence
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from scipy.special import bdtr
+
+_Z = 1.959964
+_BINS = 10
+
+
+def accuracy(marks: Sequence[bool]) -> dict[str, Any]:
+    """The share that is right, with its 95% Wilson interval."""
+    count, right = len(marks), sum(marks)
+    middle = (right + _Z**2 / 2) / (count + _Z**2)
+    margin = _Z * sqrt(right * (count - right) / count + _Z**2 / 4) / (count + _Z**2)
+    interval = [round(max(middle - margin, 0), 4), round(min(middle + margin, 1), 4)]
+    return {"questions": count, "correct": right, "accuracy": round(right / count, 4), "interval": interval}
+
+
+def paired(first: Sequence[bool], second: Sequence[bool]) -> dict[str, Any]:
+    """The first's gain in accuracy with a 95% normal interval, and McNemar's exact two-sided p."""
+    differences = np.array(first, int) - np.array(second, int)
+    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
+    gain, margin = float(differences.mean()), _Z * float(differences.std()) / sqrt(len(differences))
+    p = min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+    interval = [round(gain - margin, 4), round(gain + margin, 4)]
+    return {"gain": round(gain, 4), "interval": interval, "wins": wins, "losses": losses, "p": float(f"{p:.3g}")}
+
+
+def precision_recall_f(retrieved: Collection[str], gold: Collection[str]) -> tuple[float, float, float]:
+    """Of one question's distinct retrieved pages."""
+    hits = sum(page in gold for page in retrieved)
+    return hits / max(len(retrieved), 1), hits / len(gold), 2 * hits / (len(retrieved) + len(gold))
+
+
+def calibration(confidences: Sequence[float], marks: Sequence[bool]) -> dict[str, Any]:
+    """Expected calibration error over 10 equal-width bins, Brier scores, and accuracy against coverage.
+
+    The constant to beat always states the overall accuracy.
+    """
+    stated, right = np.array(confidences), np.array(marks, float)
+    bins = np.minimum((stated * _BINS).astype(int), _BINS - 1)
+    running = right[np.argsort(-stated, kind="stable")].cumsum() / np.arange(1, len(right) + 1)
+    coverages = np.arange(1, 21) / 20
+    return {
+        "error": round(float(np.abs(np.bincount(bins, stated - right)).sum() / len(right)), 4),
+        "brier": round(float(np.mean((stated - right) ** 2)), 4),
+        "constant_brier": round(float(right.var()), 4),
+        "coverage": [
+            [share, round(float(running[int(np.ceil(share * len(right))) - 1]), 4)] for share in coverages.tolist()
+        ],
+    }

@@ -1,0 +1,47 @@
+"""The report's plots, as SVG."""
+
+import io
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+
+def plots(figures: dict[str, Any]) -> dict[str, bytes]:
+    """Each plot that there are figures for, by its caption."""
+    found = {"Accuracy with 95% intervals": _accuracy, "Accuracy on the most confident share of questions": _coverage}
+    if "f_by_k" in figures.get("paper", {}):
+        found["Page F against the number of pages kept"] = _f_by_k
+    drawn = {}
+    for caption, draw in found.items():
+        figure = Figure((9.5, 4.2) if draw is _f_by_k else (5.2, 3.4), layout="constrained")
+        axes = figure.subplots()
+        axes.spines[["top", "right"]].set_visible(False)
+        draw(axes, figures)
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+        drawn[caption] = svg.getvalue()
+    return drawn
+
+
+def _accuracy(axes: Axes, figures: dict[str, Any]) -> None:
+    for at, (name, it) in enumerate(figures["methods"].items()):
+        value, (low, high) = 100 * it["accuracy"], it["interval"]
+        axes.barh(name, value, xerr=[[value - 100 * low], [100 * high - value]], color=f"C{at}", height=0.6, capsize=4)
+    axes.invert_yaxis()
+    axes.set_xlabel("accuracy, %")
+
+
+def _coverage(axes: Axes, figures: dict[str, Any]) -> None:
+    for name, it in figures["methods"].items():
+        shares, accuracies = zip(*it["calibration"]["coverage"], strict=True)
+        axes.plot([100 * share for share in shares], [100 * value for value in accuracies], label=name)
+    axes.set(xlabel="coverage, %", ylabel="accuracy, %", ylim=(0, 102))
+    axes.legend(frameon=False)
+
+
+def _f_by_k(axes: Axes, figures: dict[str, Any]) -> None:
+    for name, curve in figures["paper"]["f_by_k"].items():
+        style: dict[str, Any] = {"color": "black", "linestyle": "--"} if name == "BM25" else {}
+        axes.plot(range(1, len(curve) + 1), curve, label=name, **style)
+    axes.set(xlabel="k", ylabel="F", ylim=(0, None))
+    axes.legend(frameon=False, ncols=2)

@@ -1,0 +1,72 @@
+"""An evaluation's figures as tables of text, for the terminal, the report and the docs."""
+
+from typing import Any
+
+Table = list[list[str]]
+_SHOWN_K = (1, 2, 3, 6, 10, 20, 40)
+
+
+def with_interval(figures: dict[str, Any]) -> str:
+    """An accuracy in percent."""
+    low, high = figures["interval"]
+    return f"{100 * figures['accuracy']:.1f} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def tables(figures: dict[str, Any]) -> dict[str, Table]:
+    """Each table that there are figures for, by its caption."""
+    methods, paper = figures["methods"], figures.get("paper", {})
+    found = {"Accuracy, % (95% interval)": _accuracy(methods)}
+    found["Paired differences, points (McNemar's exact test)"] = [
+        ["method", "against", "gain", "95% interval", "p"],
+        *(
+            [
+                it["first"],
+                it["second"],
+                f"{100 * it['gain']:+.1f}",
+                " to ".join(f"{100 * x:+.1f}" for x in it["interval"]),
+                f"{it['p']:.2g}",
+            ]
+            for it in figures["comparisons"]
+        ),
+    ]
+    found["Confidence"] = [
+        ["method", "calibration error", "Brier", "Brier of a constant", "statuses"],
+        *(
+            [
+                name,
+                *(f"{it['calibration'][part]:.3f}" for part in ("error", "brier", "constant_brier")),
+                _counts(it["status"]),
+            ]
+            for name, it in methods.items()
+        ),
+    ]
+    if gold := figures.get("gold"):
+        rows = {f"{name}, pages kept": it["retrieval"] for name, it in methods.items()}
+        rows |= {f"paper, {name}, unfiltered": it for name, it in paper.get("retrieval", {}).items()}
+        lacking = f"the index lacks {gold['missing']} of {gold['titles']} gold titles"
+        found[f"Page retrieval on {gold['questions']} questions; {lacking}"] = [
+            ["retrieval", "P", "R", "F"],
+            *([name, *(f"{value:.3f}" for value in it.values())] for name, it in rows.items()),
+        ]
+    found["Page F at k, by filter"] = [
+        ["filter", *(f"k={k}" for k in _SHOWN_K)],
+        *([name, *(f"{curve[k - 1]:.3f}" for k in _SHOWN_K)] for name, curve in paper.get("f_by_k", {}).items()),
+    ]
+    scores = ([name, with_interval(it)] for name, it in paper.get("scores", {}).items())
+    found["The paper's scores, % (95% interval)"] = [["score", "accuracy"], *scores]
+    return {caption: rows for caption, rows in found.items() if len(rows) > 1}
+
+
+def _accuracy(methods: dict[str, Any]) -> Table:
+    first = next(iter(methods.values()))
+    rows = {"all": list(methods.values())}
+    for by in ("set", "subject", "type", "logic"):
+        for value, figures in first.get(f"by_{by}", {}).items():
+            if figures["questions"] < first["questions"]:
+                rows[f"{by}: {value}"] = [it[f"by_{by}"][value] for it in methods.values()]
+    body = ([name, str(cells[0]["questions"]), *map(with_interval, cells)] for name, cells in rows.items())
+    return [["questions", "n", *methods], *body]
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items())

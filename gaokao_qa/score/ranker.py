@@ -1,0 +1,100 @@
+"""The learned ranker, as plain arrays: judges score each claim, and a linear mix turns that into options' log odds."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
+from gaokao_qa.score.wording import ngrams
+
+FORMAT, VERSION = "gaokao-qa-ranker", 1
+SHIPPED = Path(__file__).parent / "weights" / "ranker.npz"
+
+
+@dataclass
+class Judge:
+    """A one-hidden-layer network over the evidence signals, and a linear model over the wording."""
+
+    names: NDArray[np.str_]
+    low: Floats  # inputs are clipped to the range seen in training
+    high: Floats
+    hidden: Floats
+    bias: Floats
+    output: Floats
+    wording: NDArray[Any]
+
+    def __post_init__(self) -> None:
+        self._columns = cache(lambda names: np.array([names.index(name) for name in self.names.tolist()], int))
+
+    def columns(self, signals: Signals) -> Floats:
+        """Options by JUDGED."""
+        inputs = signals.inputs[:, self._columns(signals.names)].clip(self.low, self.high)
+        rows, ngram_columns, values = ngrams(signals.logic.claims)
+        evidence = np.maximum(inputs @ self.hidden + self.bias, 0) @ self.output
+        return signals.judged(evidence, np.bincount(rows, values * self.wording[ngram_columns]))
+
+
+@dataclass
+class Ranker:
+    """`mix` weighs the STRUCTURAL columns, then each judge's JUDGED columns."""
+
+    judges: list[Judge]
+    mix: Floats
+    trained_on: str
+
+    def columns(self, signals: Signals) -> Floats:
+        """Options by the columns that `mix` weighs."""
+        return np.hstack([signals.structure, *(judge.columns(signals) for judge in self.judges)])
+
+    def log_odds(self, signals: Signals) -> dict[str, Floats]:
+        """What the evidence and what the wording add to each option's log odds."""
+        parts = self.columns(signals) * self.mix
+        is_evidence = np.array([name.startswith("evidence") for name in STRUCTURAL + JUDGED * len(self.judges)])
+        return {"evidence": parts[:, is_evidence].sum(1), "wording": parts[:, ~is_evidence].sum(1)}
+
+    def save(self, path: Path) -> None:
+        """Write a .npz file, replacing an old one only when the new one is whole."""
+        arrays: dict[str, Any] = {"format": FORMAT, "version": VERSION, "mix": self.mix, "trained_on": self.trained_on}
+        for at, judge in enumerate(self.judges):
+            arrays |= {f"{at}-{part.name}": getattr(judge, part.name) for part in fields(Judge)}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft := path.with_name(f".{path.name}.part"), "wb") as file:
+            np.savez_compressed(file, **arrays)
+        draft.replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Ranker":
+        """Read what `save` wrote."""
+        try:
+            with np.load(path) as arrays:
+                if arrays["format"] != FORMAT:
+                    raise ValueError(path)
+                if arrays["version"] > VERSION:
+                    raise InputError(f"{path}: from a newer gaokao-qa; upgrade to use it")
+                count = (len(arrays["mix"]) - len(STRUCTURAL)) // len(JUDGED)
+                judges = [Judge(*(arrays[f"{at}-{part.name}"] for part in fields(Judge))) for at in range(count)]
+                return cls(judges, arrays["mix"], str(arrays["trained_on"]))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+            raise InputError(f"{path}: not a ranker written by `gaokao-qa train`") from None
+
+
+@cache
+def shipped() -> Ranker:
+    """The ranker that comes with the package."""
+    return Ranker.load(SHIPPED)
+
+
+def softmax(log_odds: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    raised = np.exp(log_odds - log_odds.max(-1, keepdims=True))
+    return np.asarray(raised / raised.sum(-1, keepdims=True))

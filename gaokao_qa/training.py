@@ -1,0 +1,96 @@
+"""`train`: fits the ranker to solved questions, and measures it by grouped cross-validation."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.model_selection import GroupKFold
+from tqdm import tqdm
+
+from gaokao_qa.engine import Engine
+from gaokao_qa.errors import InputError
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.questions import Question
+from gaokao_qa.score.duplicates import groups
+from gaokao_qa.score.features import Case
+from gaokao_qa.score.fitting import Example, fit_judge, fit_mix
+from gaokao_qa.score.logic import analyse
+from gaokao_qa.score.ranker import Ranker, shipped, softmax
+from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
+
+MIN_QUESTIONS = 30
+FOLDS = 5
+
+
+@dataclass
+class Training:
+    """A ranker, and each example's option probabilities from judges and a mix that had not seen it."""
+
+    ranker: Ranker
+    examples: Sequence[Example]
+    held_out: list[Floats]
+
+    @property
+    def accuracy(self) -> float:
+        """By cross-validation."""
+        return float(
+            np.mean([it.key == found.argmax() for it, found in zip(self.examples, self.held_out, strict=True)])
+        )
+
+    def accuracy_of(self, other: Ranker) -> float:
+        """Another ranker's accuracy on the same examples."""
+        return float(np.mean([it.key == (other.columns(it.signals) @ other.mix).argmax() for it in self.examples]))
+
+
+def train(
+    engine: Engine, questions: Sequence[Question], *, workers: int | None = 1, progress: bool = False
+) -> Training:
+    """Add a judge of this bank to the shipped ranker, so that a small bank adjusts it and a large one outweighs it."""
+    solved = [it for it in questions if it.answer in it.options and len(it.options) > 1 and not it.multi_select]
+    families = groups(solved).tolist() if solved else []
+    distinct = {family for family, it in zip(families, solved, strict=True) if analyse(it).kind != "ordering"}
+    if len(distinct) < MIN_QUESTIONS:
+        raise InputError(
+            f"training needs {MIN_QUESTIONS} distinct single-choice questions with keys; found {len(distinct)}"
+        )
+    examples = observe(engine, solved, range(len(solved)), workers, progress)
+    trained_on = f"{len(solved):,} questions of a user's bank, on top of: {shipped().trained_on}"
+    return fit(examples, families, trained_on, base=shipped(), progress=progress)
+
+
+def observe(
+    engine: Engine, questions: Sequence[Question], numbers: Sequence[int], workers: int | None, progress: bool
+) -> list[Example]:
+    """Each solved question as the ranker sees it through this engine's index."""
+    seen = tqdm(engine.map(_signals, questions, workers), "Retrieving", len(questions), disable=not progress)
+    keys = (list(question.options).index(question.answer or "") for question in questions)
+    return [Example(*example) for example in zip(seen, keys, numbers, strict=True)]
+
+
+def fit(
+    examples: Sequence[Example],
+    families: Sequence[int],
+    trained_on: str,
+    *,
+    base: Ranker | None = None,
+    without: Collection[str] = (),
+    progress: bool = False,
+) -> Training:
+    """The mix is fitted on verdicts about unseen questions, which is what calibrates the confidence."""
+    base = base or Ranker([], np.zeros(len(STRUCTURAL)), "")
+    prior, keys = np.append(base.mix, np.zeros(len(JUDGED))), [example.key for example in examples]
+    folds = list(GroupKFold(FOLDS).split(keys, groups=[families[example.question] for example in examples]))
+    columns, held_out = {}, {}
+    for seen, unseen in tqdm(folds, "Fitting", disable=not progress):
+        ranker = Ranker([*base.judges, fit_judge([examples[at] for at in seen], without)], prior, "")
+        columns |= {at: ranker.columns(examples[at].signals) for at in unseen}
+    for seen, unseen in folds:
+        mix = fit_mix([columns[at] for at in seen], [keys[at] for at in seen], prior)
+        held_out |= {at: softmax(columns[at] @ mix) for at in unseen}
+    mix = fit_mix([columns[at] for at in range(len(keys))], keys, prior)
+    ranker = Ranker([*base.judges, fit_judge(examples, without)], mix, trained_on)
+    return Training(ranker, examples, [held_out[at] for at in range(len(keys))])
+
+
+def _signals(engine: Engine, question: Question) -> Signals:
+    return Signals.of(Case(engine.matcher, analyse(question)))
