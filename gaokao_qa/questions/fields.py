@@ -13,8 +13,8 @@ _NAMES = {
     "originaltext text input prompt",
     "passage": "passage scenario material context 材料 题目材料 阅读材料 共用题干 背景材料",
     "options": "options choices answeroptionlist candidates 选项 备选项 备选答案 选项内容 選項",
-    "answer": "answer 答案 正确答案 参考答案 标准答案 正确选项 正確答案 correctanswer answervalue answerkey label golden "
-    "ans key correct target",
+    "answer": "answer 答案 正确答案 参考答案 标准答案 正确选项 正確答案 correctanswer answervalue answerkey "
+    "label golden ans key correct target",
     "explanation": "explanation 解析 答案解析 试题解析 题目解析 详解 解答 分析 analysis answeranalysis solution",
     "subject": "subject 学科 科目 學科",
     "set": "set",

@@ -11,7 +11,8 @@ from gaokao_qa.questions.reading import Entry
 
 _LISTS = ("questions", "example", "examples", "data", "items", "records", "题目", "试题")
 _TITLES = ("title", "keywords", "name")
-_START = re.compile(r"""\s*+(?:\{\s*+["'}\w“]|\[\s*+(?:[{\]"]|\Z))""")
+_ASIDE = re.compile(r"(?m)^(?:```|//|#).*")  # a Markdown fence or a comment
+_START = re.compile(r"""(?:\s*+(?:```|//|#).*+)*+\s*+(?:\{\s*+["'}\w“]|\[\s*+(?:[{\]"]|\Z))""")
 _LINES = re.compile(r"\s*+\{[^\n]*+\n\s*+\{|\s*+\{[^\n]*\}[ \t,]*+\n(?!\s*+[\]}\"])")
 _BETWEEN = re.compile(r"[\s,]*+")
 _DECODER = json.JSONDecoder(strict=False)
@@ -24,6 +25,7 @@ def is_json(text: str) -> bool:
 
 def json_entries(text: str) -> Iterator[Entry]:
     """The records of one object, a list, a list inside an object, or one object a line."""
+    text = _ASIDE.sub("", text)
     if _LINES.match(text) and not text.lstrip().partition("\n")[0].rstrip().endswith("["):
         for number, line in enumerate(text.split("\n"), 1):
             yield from _walk(line, 0, number)

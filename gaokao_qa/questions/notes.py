@@ -19,17 +19,21 @@ _FIELDS = {tag: field for table in (_TAGS, _BRACKETED_TAGS) for field, tags in t
 _BARE = "|".join(" ".join(_TAGS.values()).split())
 _TAG = re.compile(
     rf"""[【\[〖][ ]?(?P<bracketed>{"|".join(_FIELDS)})[:：]?[ ]?[】\]〗][:：]? | (?=【小?问?\d+题?详解】)
-    | [(（]?(?P<bare>{_BARE})(?:[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$)) | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$)
-    | ^解[:：] | (?=故选[:：]?[ ]?[A-H])""",
+    | [(（]?(?P<bare>{_BARE})(?:[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
+    | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故选[:：]?[ ]?[A-H])""",
     re.VERBOSE | re.MULTILINE,
 )
 _HINT = re.compile(r"答案|解[析答:：]|[【\[〖]|故选|[考识]点|难度|题型|分值|详解|正确选项|Answer|ANSWER|Explanation")
 _CONCLUSION = re.compile(r"(?:故选|答案[为是选]|本题选)[:：\s]*+([A-H]+)(?![A-Za-z])")
-NUMBER = r"(?:第[ ]?(?P<named>\d{1,4})[ ]?题[.．、:：]?|(?P<number>\d{1,6})[ ]?(?:[.．、﹒)）]|(?=[(（][ ]?\d+[ ]?分)|(?<!\d{4})\t))"
+NUMBER = (
+    r"(?:第 ?(?P<named>\d{1,4}) ?题[.．、:：]?"
+    r"|(?P<number>\d{1,6}) ?(?:[.．、﹒)）]|(?=[(（] ?\d+ ?分)|(?<!\d{4})\t))"
+)
 _NUMBER = re.compile(rf"{NUMBER}(?:(?<!\d[.．、])|(?!\d)|(?=\d{{3,4}} ?年|\d\d? ?世纪))\s*")
 _PREFIX = re.compile(
     r"""\s*+(?:[(（]\s*+(?:本小?题)?(?P<points>\d{1,2}(?:\.\d)?)\s*+分\s*+[)）]
-    | [(（【\[](?P<type>[单多双]项?选择?题?|不定项(?:选择题?)?)[)）】\]] | [【\[]题[文目干][】\]] | (?:题目|题干|问题)[:：])""",
+    | [(（【\[](?P<type>[单多双]项?选择?题?|不定项(?:选择题?)?)[)）】\]]
+    | [【\[]题[文目干][】\]] | (?:题目|题干|问题)[:：])""",
     re.VERBOSE,
 )
 _BLANK = re.compile(r"[(（]\s*+[)）]")

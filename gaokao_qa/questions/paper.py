@@ -52,7 +52,8 @@ def _section_type(heading: str) -> dict[str, str]:
 
 def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
     """Whether a block is meant as a choice question, so that it is an error if it cannot be read as one."""
-    body = body[:MAX_QUESTION_CHARACTERS]
+    if len(body) > MAX_QUESTION_CHARACTERS:
+        return not is_open_type(block.section[:16])
     run, has_parts = option_labels(body), _PARTS.search(body)
     if is_open_type(block.section[:16]):
         return len(run) > 2 and not has_parts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from string import ascii_uppercase as LETTERS
-from typing import Any
+from typing import Any, cast
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.reading import Entry
@@ -61,4 +61,4 @@ def gkhmc_entries(text: str, name: str) -> Iterator[Entry]:
             "options": [candidate.text for candidate in candidates],
             "answer": [letter for letter, it in zip(LETTERS, candidates, strict=False) if it.get("value") == "1"],
         }
-        yield Entry(question.sourceline or 1, record)
+        yield Entry(cast(int, question.sourceline), record)

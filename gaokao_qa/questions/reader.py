@@ -48,7 +48,8 @@ def parse_questions(
     if not reading.questions:
         wanted = "a stem followed by options A. and B." if need_options else "numbered questions"
         raise _summary(
-            reading.errors or [InputError(f"{name}: no question found; expected {wanted}, or a 题干 column")]
+            reading.errors
+            or [InputError(f"{name}: no question found; expected {wanted}, or rows under a 题干 or question heading")]
         )
     return reading
 

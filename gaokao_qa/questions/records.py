@@ -18,7 +18,7 @@ _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "grade": values.amount_of,
     "points": values.amount_of,
     "minutes": values.amount_of,
-    "responses": values.amount_of,
+    "responses": values.count_of,
     "correct_rate": values.rate_of,
     "theme": text_of,
     "equation": text_of,
@@ -39,6 +39,8 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
     if "passage" in fields:
         stem = f"{text_of(fields['passage'])}\n{stem}".strip()
     _check(stem, options, need_options)
+    if isinstance(fields["id"], float) and fields["id"].is_integer():
+        fields["id"] = int(fields["id"])
     if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
         raise InputError("the id must be a string or a whole number")
     subject, kind, group, topic, explanation = (
@@ -48,7 +50,7 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
     extra = extra | {name: _EXTRAS[name](value) for name, value in fields.items() if name in _EXTRAS}
     difficulty = values.difficulty_of(fields["difficulty"]) if "difficulty" in fields else None
     if difficulty is None and "difficulty" in fields:
-        extra["difficulty"] = fields["difficulty"]
+        extra["difficulty"] = text_of(fields["difficulty"])
     if "extra" in fields:
         extra |= fields["extra"] if isinstance(fields["extra"], dict) else {"extra": fields["extra"]}
     figure, several = fields.get("needs_figure"), fields.get("multi_select")

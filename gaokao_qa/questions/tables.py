@@ -16,9 +16,9 @@ from gaokao_qa.questions.wording import is_open_type
 Row = tuple[int, list[str]]  # its line, and its cells
 _HEADER_WITHIN = 30
 _UNHEADED = ["question", "A", "B", "C", "D", "answer"]  # MMLU's columns
-_NOT_A_QUESTION = re.compile(
-    r"[-:\s]*$|(?:合计|总计|小计|共计?\s?\d+|备注|说明|注[:：]|制表|(?i:total|note|source)\b|#)"
-)
+_TOTAL = re.compile(r"(?:合计|总计|小计|平均值?|(?i:total|sum))[:：]?")
+_FOOTNOTE = re.compile(r"(?:备注|说明|注|制表人?|合计|(?i:notes?|source))[:：]|共计?\s?\d+\s?道?题$|#")
+_SUBHEADING = re.compile(r"[一二三四五六七八九十]+、|第.{1,3}(?:[章节课]|单元|部分)\s")
 _OPTION_LINE = re.compile(r"^[AＡ][.．、](?![B-D])|[(（]\s*+[)）]$")
 _WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
 
@@ -82,7 +82,7 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
             title += " ".join(cells)
         elif not stem and "A" not in column and [cell for cell in cells if cell][:2] == ["A", "B"]:
             header, column = _read_header(cells, header)
-        elif not _is_remark(cells, filled, stem, column):
+        elif not _is_remark(cells, filled, stem):
             yield _entry(line, header, cells, column, title)
 
 
@@ -101,16 +101,15 @@ def _read_header(cells: list[str], above: list[str]) -> tuple[list[str], dict[st
     return header, {field: place for (field, _), place in ranked}
 
 
-def _is_remark(cells: list[str], filled: int, stem: str, column: dict[str, int]) -> bool:
+def _is_remark(cells: list[str], filled: int, stem: str) -> bool:
     """Whether a row is a total, a footnote, a subheading or a numbered but unused line."""
-    if filled > 3 and len(stem) > 8 and stem[0] != "-":
-        return False
-    has_content = any(cells[place] for field, place in column.items() if len(field) == 1 and place < len(cells))
     first = next(filter(None, cells))
-    if not first.strip("-: "):
+    if not first.strip("-: "):  # the rule under a Markdown header
         return not "".join(cells).strip("-: ")
-    is_subheading = filled == 1 and re.match(r"[一二三四五六七八九十]+、|第.{1,3}[章节课单部]", first)
-    return not has_content and bool((not stem and filled == 1) or is_subheading or _NOT_A_QUESTION.match(first))
+    if _TOTAL.fullmatch(first) and stem in ("", first):
+        return True
+    is_subheading = filled == 1 and _SUBHEADING.match(first)
+    return filled < 3 and bool((not stem and filled == 1) or is_subheading or _FOOTNOTE.match(first))
 
 
 def _entry(line: int, header: list[str], cells: list[str], column: dict[str, int], title: str) -> Entry:

@@ -15,19 +15,20 @@ _DIFFICULTIES = {
     0.9: "困难 难 很难 极难 高 hard difficult",
 }
 _DIFFICULTY = {word: level for level, words in _DIFFICULTIES.items() for word in words.split()}
-_NUMBER = re.compile(
-    r"([-+]?(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?) ?(%|分钟?|人次?|次|级|星|min)?"
-)
+_GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+"
+_NUMBER = re.compile(rf"({_GROUPED}|[-+]?(?:\d++[.,]?\d*+|\.\d+)(?:e[-+]?\d+)?) ?(%|分钟?|人次?|次|级|星|min)?")
 _KEY = re.compile(
     r"(?:故?选|答案?为?是?)?[:\s(\[【]*+([A-J](?:[\s,、;/|和]*+[A-J])*+)(?![A-Za-z])[\s)\]】.。,;:、项]*+(.*)", re.S
 )
+_CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\0-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_HALF_WIDTH = {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
 _BLANKS = frozenset(["-", "—", "/", "无", "略", "暂无", "n/a", "#n/a", "na", "null", "none", "nan", "?"])
 
 
 def text_of(value: Any) -> str:
     """A value as text; the items of a list go on separate lines."""
     if isinstance(value, str):
-        return value.strip()
+        return (value if value.isprintable() else _CONTROL.sub("", value)).strip()
     if isinstance(value, list | tuple):
         return "\n".join(map(text_of, value))
     if isinstance(value, dict):
@@ -50,8 +51,8 @@ def number_of(value: Any) -> float | None:
     match = _NUMBER.fullmatch(_plain(value).lower().lstrip("'"))
     if not match:
         return None
-    is_grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+", match[1])
-    number = float(match[1].replace(",", "" if is_grouped else ".", -1 if is_grouped else 1).replace(",", ""))
+    is_grouped = re.fullmatch(_GROUPED, match[1])
+    number = float(match[1].replace(",", "" if is_grouped else "."))
     return (number / 100 if match[2] == "%" else number) if math.isfinite(number) else None
 
 
@@ -59,6 +60,11 @@ def amount_of(value: Any) -> Any:
     """Points, minutes or a count as a number, where it is one."""
     number = number_of(value)
     return value if number is None else int(number) if number.is_integer() else number
+
+
+def count_of(value: Any) -> Any:
+    """A count as a number, however its thousands are marked."""
+    return amount_of(re.sub(r"(?<=\d)[ .](?=\d{3}(?!\d))", "", _plain(value)))
 
 
 def rate_of(value: Any) -> float | None:
@@ -91,9 +97,6 @@ def split_key(text: str) -> tuple[str, str]:
     return (
         ("".join(sorted(set(filter(str.isalpha, match[1])) - {"和"})), text[match.start(2) :]) if match else ("", text)
     )
-
-
-_HALF_WIDTH = {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
 
 
 def key_of(value: Any, options: dict[str, str]) -> str | None:

@@ -45,7 +45,7 @@ def workbook(**sheets):
 @pytest.mark.parametrize(("separator", "encoding"), [(",", "utf-8-sig"), (";", "gb18030"), ("\t", "utf-16")])
 def test_csv(separator, encoding):
     text = io.StringIO()
-    rows = [["高一历史题库"], [], HEADER, ROW, [""] * 11, HEADER, ["8", "缺选项"], ["9"], ["合计", "2"]]
+    rows = [["高一历史题库"], [], HEADER, ROW, [""] * 11, HEADER, ["8", "缺选项"], ["9"], ["合计", "", "", "2"]]
     csv.writer(text, delimiter=separator).writerows(rows)
     reading = parse_questions(text.getvalue().encode(encoding), "bank.csv")
     assert reading.questions == [READ]
@@ -74,6 +74,11 @@ def test_a_table_without_a_header():
 def test_an_unquoted_separator_is_an_error():
     [error] = parse_questions("题干,A,B\n好题,甲,乙\n秦,汉,甲,乙", "f").errors
     assert str(error).startswith("f:3: 4 cells under 3 headings")
+
+
+def test_a_stem_that_starts_like_a_remark_is_kept():
+    text = "题目,作答人数\n说明秦亡的原因,1 200\n共3人分6个梨，每人几个,1.200\n说明：每题5分\n共2题"
+    assert [q.extra for q in parse_questions(text, need_options=False).questions] == [{"responses": 1200}] * 2
 
 
 def test_difficulty_rises():
@@ -129,14 +134,15 @@ def add_table(document, rows):
 
 
 def add_picture(paragraph, height):
-    xml = f'<w:r {nsdecls("w", "wp")}><w:drawing><wp:inline><wp:extent cx="9" cy="{height}"/></wp:inline></w:drawing></w:r>'
-    paragraph._p.append(parse_xml(xml))
+    drawing = f'<w:drawing><wp:inline><wp:extent cx="9" cy="{height}"/></wp:inline></w:drawing>'
+    paragraph._p.append(parse_xml(f"<w:r {nsdecls('w', 'wp')}>{drawing}</w:r>"))
 
 
 def test_a_word_paper_with_automatic_numbers_and_tables():
     document = docx.Document()
     levels = "".join(
-        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="%{depth + 1}."/></w:lvl>'
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/>'
+        f'<w:lvlText w:val="%{depth + 1}."/></w:lvl>'
         for depth, kind in enumerate(["decimal", "upperLetter"])
     )
     numbering = document.part.numbering_part.element

@@ -68,6 +68,11 @@ def test_word_problems_without_numbers():
     assert [q.stem[:3] for q in reading.questions] == ["小明有", "一本书"]
 
 
+def test_an_overlong_question_is_an_error():
+    [error] = parse_questions(f"1. 好题 A.甲 B.乙\n2. {'长' * 20_000}\nA.甲 B.乙", "f").errors
+    assert str(error).startswith("f:2: the question is longer")
+
+
 def test_text_without_options_is_all_stem():
     assert split_options("A、B两地相距多远") == ("A、B两地相距多远", {})
 

@@ -23,6 +23,8 @@ LINE = json.dumps(GOOD, ensure_ascii=False)
     ("text", "count"),
     [
         (LINE, 1),
+        (f"```json\n[{LINE}]\n```", 1),
+        (f"// exported\n{LINE}\n{LINE}", 2),
         (json.dumps(GOOD, indent=2), 1),
         (f"\ufeff{LINE}\r\n\r\n{LINE}\r\n", 2),
         (json.dumps([GOOD, GOOD], indent=2), 2),
@@ -109,8 +111,8 @@ def test_unreadable_files(data, reason):
 
 
 def test_ids_keep_their_type_or_are_positions():
-    records = [GOOD | {"id": 0}, GOOD | {"id": "007"}, GOOD | {"id": None}]
-    assert [q.id for q in parse_questions(json.dumps(records)).questions] == [0, "007", 3]
+    records = [GOOD | {"id": 0}, GOOD | {"id": "007"}, GOOD | {"id": None}, GOOD | {"id": 9.0}]
+    assert [q.id for q in parse_questions(json.dumps(records)).questions] == [0, "007", 3, 9]
 
 
 def test_a_shared_stem_record_gives_each_part_its_key():
@@ -211,7 +213,8 @@ def test_repetitive_text_takes_linear_time(unit):
 
 
 def test_standard_input_is_read_without_loading_the_office_libraries():
-    code = "import sys; from gaokao_qa.questions import *; print(read_questions('-')[0].id, {'docx', 'openpyxl'} & {*sys.modules})"
+    code = "import sys; from gaokao_qa.questions import *;"
+    code += "print(read_questions('-')[0].id, {'docx', 'openpyxl'} & {*sys.modules})"
     done = subprocess.run([sys.executable, "-c", code], input=LINE.encode(), capture_output=True, check=True)
     assert done.stdout.split() == [b"q1", b"set()"]
 

@@ -52,6 +52,7 @@ def test_multi_select():
     assert not asked("多选举产生的议员", type="multiple_choice", answer="AB").multi_select
 
 
+BRIEF = "以下是中国关于历史的单项选择题，请选出其中的正确答案。"
 OPTIONS = "A. 分封制\nB. 郡县制\nC. 行省制\nD. 郡国制"
 SOLVED = "元朝实行\nA. 甲\nB. 乙\nC. 丙\nD. 丁"
 
@@ -61,7 +62,7 @@ SOLVED = "元朝实行\nA. 甲\nB. 乙\nC. 丙\nD. 丁"
     [
         f"秦朝实行\n{OPTIONS}",
         f"以下是中国关于高中历史考试的单项选择题，请选出其中的正确答案。\n秦朝实行\n{OPTIONS}\n答案: ",
-        f"以下是中国关于历史的单项选择题，请选出其中的正确答案。\n\n{SOLVED}\n答案：C\n\n{SOLVED}\n答案：A\n\n秦朝实行\n{OPTIONS}\n答案：",
+        f"{BRIEF}\n\n{SOLVED}\n答案：C\n\n{SOLVED}\n答案：A\n\n秦朝实行\n{OPTIONS}\n答案：",
         f"{SOLVED}\n答案：C\n秦朝实行\n{OPTIONS}\n答案：",
         f"以下是关于历史的单项选择题，请直接给出正确答案的选项。\n\n题目：{SOLVED}\n答案是：C\n\n题目：秦朝实行\n{OPTIONS}\n答案是：",
         f"{SOLVED}\n答案：让我们一步一步思考，\n1. 元朝疆域大。\n所以答案是C。\n\n秦朝实行\n{OPTIONS}\n答案：让我们一步一步思考，\n1.",
