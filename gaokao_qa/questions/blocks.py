@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from gaokao_qa.questions.layout import is_full
-from gaokao_qa.questions.lines import CUE, Line, classify
+from gaokao_qa.questions.layout import BLANK, is_full
+from gaokao_qa.questions.lines import Line, classify, cue_in
 
+_LARGEST_GROUP = 4  # of questions on a passage that does not give their numbers
 _ONE_KEY = re.compile(r"[A-H]+")
 _ENDS_AT_KEY = re.compile(r"[:：】\]\s][A-H]+[。.]?$")
 _ROW_LABELS = re.compile(r"A[.．、]\s?A(?:\s|B|$)")  # options that only name the rows of a table above them
@@ -37,7 +38,7 @@ class Cutter:
         self._open: Block | None = None
         self._loose: list[Line] = []
         self._section, self._in_keys = "", False
-        self._passage, self._passage_end = "", 0.0
+        self._passage, self._passage_end = "", 0
         self._statement, self._in_notice = 0, False
         for line in classify(lines):
             self._take(line)
@@ -95,9 +96,12 @@ class Cutter:
         if _ROW_LABELS.match(line.text):
             return False
         has_stem = line.first_label > 0 or any(it.text for it in self._loose)
-        if block.has_notes:
-            return block.has_options and has_stem and not line.has_verdict
+        if block.has_notes and (line.has_verdict or (block.number is not None and not self._asks(line))):
+            return False  # an explanation that goes through the options
         return block.has_options and has_stem and (line.first_label == 0 or line.holds_options)
+
+    def _asks(self, line: Line) -> bool:
+        return any(BLANK.search(it.text) for it in (*self._loose[-6:], line))
 
     def _start(self, line: Line, number: int | None, stem: list[Line]) -> None:
         passage = self._passage if number is None or number <= self._passage_end else ""
@@ -126,9 +130,11 @@ class Cutter:
     def _share(self, lines: list[Line], number: int) -> None:
         """Take the lines before a question as the passage of the questions that they name."""
         text = "\n".join(line.text for line in lines)
-        if cue := CUE.search(text.replace("\n", "")):
-            numbers = [int(digits) for digits in re.findall(r"\d{1,6}", cue[0])]
-            span = numbers[-1] - numbers[0] if numbers else float("inf")
+        if self.blocks and number <= (self.blocks[-1].number or 0):
+            self._passage = ""
+        if cue := cue_in(text):
+            numbers = [int(digits) for digits in re.findall(r"\d{1,6}", cue)]
+            span = numbers[-1] - numbers[0] if numbers else _LARGEST_GROUP - 1
             self._passage, self._passage_end = text, numbers[-1] if number in numbers else number + span
         elif self.blocks and text.endswith(tuple("。．”）)]")):
             self._passage, self._passage_end = text, number
@@ -139,7 +145,7 @@ def _own_lines(block: Block, loose: list[str], wanted: bool) -> int:
     while loose and not loose[-1]:
         loose.pop()
     gap = loose.index("") if "" in loose else len(loose)
-    cue = next((at for at in range(len(loose)) if CUE.search("".join(loose[max(at - 1, 0) : at + 1]))), None)
+    cue = next((at for at in range(len(loose)) if cue_in("".join(loose[max(at - 1, 0) : at + 1]))), None)
     if block.has_notes and cue is None and not wanted:
         return len(loose)
     if block.has_notes and not block.ends_at_key:

@@ -8,7 +8,7 @@ _WIDE = "\u3400-\u9fff，。、；：？！“”‘’《》（）．"
 _ENDED = tuple("。？！：:?!)）|]")
 _ITEM = re.compile(r"[①-⑳|]|[(（]\d+[)）]|\d+[.．、)](?!\d)|材料[一二三四\d]")
 _ROW = re.compile(r"\t|\||(?: +[-\d.%]+){2}$")
-_BLANK = re.compile(r"[(（]\s*+[)）]")
+BLANK = re.compile(r"[(（]\s*+[)）]")
 _STRAY_SPACE = re.compile(
     rf""" [ ](?: (?<=[{_WIDE}]{{8}}[ ])(?=[{_WIDE}]) | (?<=[{_WIDE}][ ])(?=[{_WIDE}]{{8}})
     | (?<=[，。、；“《（][ ]) | (?=[，。、；：”》）]) | (?<=\d[ ])(?=[年月日万亿]|世纪)
@@ -38,4 +38,4 @@ def unwrap(text: str, *, always: bool = False) -> str:
 
 def tidy(text: str) -> str:
     """Text without spaces inside its sentences, and with one spelling of the answer blank."""
-    return _BLANK.sub("（ ）", _STRAY_SPACE.sub("", text))
+    return BLANK.sub("（ ）", _STRAY_SPACE.sub("", text))

@@ -9,9 +9,9 @@ from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.notes import NUMBER, first_note
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 
-CUE = re.compile(
-    r"(?:完成|回答)\s?(?:下[列面]|以下)?第?\s?\d{1,6}\s?题?(?:[-~～—－﹣–至到、，,和]{1,2}\s?第?\d{1,6}\s?){0,5}小?题"
-    r"|(?:完成|回答)(?:下[列面]|以下)(?:[各小问两三]{0,2})题|[(（]?\d{1,6}[-~～—]\d{1,6}题?共用题干"
+_CUE = re.compile(
+    r"(?:完成|回答)(?:下[列面]|以下)?第?\d{1,6}题?(?:[-~～—－﹣–至到、，,和]{1,2}第?\d{1,6}){0,5}小?题"
+    r"|(?:完成|回答)(?:下[列面]|以下)[各小问两三]{0,2}题|\d{1,6}[-~～—]\d{1,6}题?共用题干"
 )
 _TYPES = (
     "非?选择|[单多双]项?选择?|不定项选择?|客观|主观|填空|判断|[简问解]答|论述|材料(?:解析|分析)?"
@@ -64,6 +64,12 @@ class Line:
         return self.first_label >= 0
 
 
+def cue_in(text: str) -> str:
+    """The words, such as "完成1～3题", by which a passage says that it serves several questions."""
+    cue = _CUE.search("".join(text.split()))
+    return cue[0] if cue else ""
+
+
 def classify(texts: Iterable[str]) -> list[Line]:
     """The lines of a paper, less page numbers and instructions. Questions run together get a line each."""
     lines = [
@@ -91,7 +97,7 @@ def _pieces(text: str) -> Iterator[str]:
         before, seen = text[seen : number.start()], number.start()
         if first_note(before) is not None:
             break
-        is_due = is_due or bool(CUE.search(before)) or any(it.rank > 1 and it.weight > 2 for it in labels(before))
+        is_due = is_due or bool(cue_in(before)) or any(it.rank > 1 and it.weight > 2 for it in labels(before))
         if _POINTS.match(text, number.end()) or (is_due and _opens_question(text, number)):
             yield text[start:seen]
             start, is_due = seen, False
@@ -130,7 +136,7 @@ def _read(at: int, text: str) -> Line:
     line.holds_options = bool(run)
     for label in run or found:
         leads = label.start == 0 and label.weight > 2 and bool(label.style or head[1:2].isspace() or len(head) < 24)
-        if leads or run or (label.is_sure and label.style != "()"):
+        if leads or run or (label.is_sure and label.style not in ("()", "、")):
             line.has_label = True
             if label.rank == 0 and line.first_label < 0:
                 line.first_label = label.start

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gaokao_qa.questions.labels import labels, option_labels
+from gaokao_qa.questions.layout import BLANK
 from gaokao_qa.questions.values import split_key
 
 _TAGS = {
@@ -36,7 +37,6 @@ _PREFIX = re.compile(
     | [【\[]题[文目干][】\]] | (?:题目|题干|问题)[:：])""",
     re.VERBOSE,
 )
-_BLANK = re.compile(r"[(（]\s*+[)）]")
 _FILLED = re.compile(r"[(（](\s*+)([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ]){0,6})(\s*+)[)）]|(?<!_)_++ ?([A-H]{1,7}) ?_++")
 _STEM_END = re.compile(r"[ 。．.？?：:]*+(?:\n|①|$)")
 
@@ -97,7 +97,7 @@ def split_prefixes(stem: str, *, numbered: bool) -> tuple[str, dict[str, Any]]:
 def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None]:
     """A stem with its answer blank emptied, and the key that was typed there. The A of "腺嘌呤（A）" is no key."""
     filled = list(_FILLED.finditer(stem))
-    if not filled or _BLANK.search(stem):
+    if not filled or BLANK.search(stem):
         return stem, None
     last = filled[-1]
     start, end = last.span()

@@ -8,6 +8,7 @@ from gaokao_qa.questions.answer_sheet import AnswerSheet
 from gaokao_qa.questions.blocks import Block, Cutter
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.layout import tidy, unwrap
+from gaokao_qa.questions.lines import cue_in
 from gaokao_qa.questions.notes import concluded_key, split_notes
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
@@ -35,6 +36,8 @@ def paper_entries(lines: Sequence[str]) -> Iterator[Entry]:
         if "answer" not in notes and (key := concluded_key(notes.get("explanation", ""))):
             notes["answer"] = key
         passage = tidy(unwrap(block.passage)) if len(block.passage) <= MAX_QUESTION_CHARACTERS else block.passage
+        if passage and cue_in(body):
+            passage = ""
         record = {"stem": body.strip(), **_section_type(block.section), **notes, "passage": passage}
         entries.append(Entry(block.line, record, title, is_open=not _is_choice(block, body, notes), from_paper=True))
         sheet.add(entries[-1], len(entries) if block.number is None else block.number)
