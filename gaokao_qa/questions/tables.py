@@ -53,7 +53,8 @@ def _names(cells: list[str]) -> set[str]:
 
 def _is_header(cells: list[str]) -> bool:
     names = _names(cells)
-    return "stem" in names and len(names) > 1
+    lacks_stem = names >= {"A", "B", "answer"} and "answer" not in _names([*filter(None, cells)][:1])  # no row of keys
+    return ("stem" in names and len(names) > 1) or lacks_stem
 
 
 def _is_unheaded(cells: list[str]) -> bool:
@@ -70,7 +71,7 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
         filled = len(cells) - cells.count("")
         if not filled:
             continue
-        stem = cells[column["stem"]] if column and column["stem"] < len(cells) else ""
+        stem = cells[column["stem"]] if column.get("stem", len(cells)) < len(cells) else ""
         if len(stem) < 20 and (
             _is_header(cells) or (not header and filled == len(cells) and _names(cells) == {"stem"})
         ):

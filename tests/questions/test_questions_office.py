@@ -71,6 +71,11 @@ def test_a_table_without_a_header():
     assert (question.stem, question.options["D"], question.answer) == ("秦朝实行", "丁", "B")
 
 
+def test_a_header_without_a_stem_column_is_named():
+    with pytest.raises(InputError, match="f:2: no stem"):
+        parse_questions("内容一,A,B,答案\n秦朝实行,甲,乙,B", "f")
+
+
 def test_an_unquoted_separator_is_an_error():
     [error] = parse_questions("题干,A,B\n好题,甲,乙\n秦,汉,甲,乙", "f").errors
     assert str(error).startswith("f:3: 4 cells under 3 headings")
