@@ -43,7 +43,7 @@ class Labeller:
             # One example is enough in a small bank; in a large one, rare labels cost time and are never chosen.
             learnable = sorted(label for label, n in counts.items() if len(given) / 2000 <= n < len(given))
             if learnable:
-                matrix, self.labels[field] = self._vectors.matrix[list(given)].astype(float), learnable
+                matrix, self.labels[field] = self._vectors.matrix[list(given)], learnable
                 self._models[field] = [_fit(matrix, [label in it for it in given.values()]) for label in learnable]
             for at, labels in given.items():
                 for label in labels:

@@ -59,7 +59,8 @@ def estimate_difficulty(questions: Sequence[Question], label: str | None = None)
     counts = np.array([number_in(question, "responses") for question in questions], float)
     counts = np.nan_to_num(counts, nan=_ASSUMED_RESPONSES).clip(0) * rated
     scores = (_PRIOR_RESPONSES * prior + counts * np.nan_to_num(wrong)) / (_PRIOR_RESPONSES + counts)
-    return name, list(map(Estimate, scores.tolist(), prior.tolist(), map(ranker.drivers, rows)))
+    drivers = map(ranker.drivers, rows, (question.text for question in questions))
+    return name, list(map(Estimate, scores.tolist(), prior.tolist(), drivers))
 
 
 def number_in(question: Question, field: str) -> float | None:

@@ -13,7 +13,7 @@ from sklearn.feature_extraction import DictVectorizer
 from gaokao_qa.bank.wording import Array
 from gaokao_qa.questions import Question
 from gaokao_qa.solver.quantities import clean, extract_quantities
-from gaokao_qa.text import bigrams
+from gaokao_qa.text import bigrams, segment
 
 PENALTY = 2.0
 _PAIRS_EACH = 40
@@ -27,16 +27,16 @@ def features(question: Question) -> dict[str, float]:
 
     A number shows as `#` whatever its size, and nothing measures length in characters.
     """
-    text = re.sub(r"\d{9,}|[一二三四五六七八九十百千万亿零]{9,}", "99", clean(question.text))
-    quantities = extract_quantities(text) if not re.search(r"[\d./]{25}", text) else []
-    masked = clean(text)
+    text = "|".join(map(clean, (question.stem, *question.options.values())))
+    text = re.sub(r"\d+|[一二两三四五六七八九十百千万亿零〇点]{6,}", "7", text)
+    masked, quantities = clean(text), extract_quantities(text)
     for quantity in reversed(quantities):
         masked = f"{masked[: quantity.start]}#{masked[quantity.end :]}"
-    masked = re.sub(r"\d+|#[万亿]+", "#", masked)
+    masked = re.sub(r"[\d#][万亿]*", "#", masked)
     traits = {_KINDS[quantity.kind]: 1.0 for quantity in quantities if quantity.kind in _KINDS}
     traits["数的个数"] = math.log1p(len(quantities))
     traits["分句数"] = math.log1p(len(re.findall("[,.;?!]", masked)))
-    found = {f"“{term}”": 1.0 for term in (*masked, *bigrams(masked)) if re.fullmatch(r"[\w#]+|[^,.;:?!()“” ]", term)}
+    found = {term: 1.0 for term in (*masked, *bigrams(masked)) if re.fullmatch(r"[\w#]+|[^,.;:?!()“” |]", term)}
     return found | {name: _TRAIT_SCALE * value for name, value in traits.items()}
 
 
@@ -69,12 +69,13 @@ class Ranker:
         """A score for each row of features. The gap between two is the log-odds that the first is harder."""
         return np.asarray(self._vectorizer.transform(rows) @ self._weights - self._usual @ self._weights)
 
-    def drivers(self, row: dict[str, float], count: int = 4) -> dict[str, float]:
-        """The features of a question that add most to its score, beyond what they add to the average question's."""
-        places = self._vectorizer.vocabulary_
-        gains = {
-            name: float(self._weights[at] * (value - self._usual[at]))
-            for name, value in row.items()
-            if (at := places.get(name)) is not None
-        }
-        return {name: gain for name, gain in Counter(gains).most_common(count) if gain > 0}
+    def drivers(self, row: dict[str, float], text: str, count: int = 4) -> dict[str, float]:
+        """The traits and words that add most to a question's score, beyond what they add to the average one's."""
+
+        def gain(name: str) -> float:
+            at = self._vectorizer.vocabulary_.get(name)
+            return 0.0 if at is None or name not in row else float(self._weights[at] * (row[name] - self._usual[at]))
+
+        gains = {name: gain(name) for name in row if len(name) > 2}  # traits; terms are shorter
+        gains |= {f"“{word}”": sum(map(gain, {*word, *bigrams(word)})) for word in segment(text) if len(word) > 1}
+        return {name: value for name, value in Counter(gains).most_common(count) if value > 0}

@@ -23,7 +23,7 @@ class Vectors:
     """Unit TF-IDF vectors of documents that are given as terms. `matrix` has a row for each."""
 
     def __init__(self, documents: Iterable[list[str]]) -> None:
-        self._vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32)
+        self._vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
         self.matrix = self._vectorizer.fit_transform(document or [""] for document in documents)
 
     def of(self, documents: Iterable[list[str]]) -> Any:

@@ -97,7 +97,7 @@ def _add_question(document: Document, number: int, question: Question, notes: Se
     options = [f"{label}．{text}" for label, text in question.options.items()]
     widest = max((len(option.encode("gb18030", "replace")) for option in options), default=0)
     across = next((across for across in (4, 2) if widest + 2 <= _LINE_UNITS / across), 1)
-    lines = [f"{number}．\t{question.stem}"]
+    lines = [f"{number}．\t{question.stem}".replace("（ ）", "（　　）")]
     lines += ["\t".join(options[at : at + across]) for at in range(0, len(options), across)]
     together = len(lines) - 1
     for at, line in enumerate([*lines, *notes, *[""] * (0 if options else blank)]):

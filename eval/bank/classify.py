@@ -1,0 +1,20 @@
+"""Subject, topic and knowledge points on the scraped bank, less its near-duplicates."""
+
+from typing import Any
+
+from eval.baidu import baidu_questions
+from eval.bank.data import timed
+from eval.data import data_folder
+from gaokao_qa.bank import measure_labels
+from gaokao_qa.score.duplicates import groups
+
+
+def run() -> dict[str, Any]:
+    """Questions that share half of their wording count as one, which is stricter than `dedupe`."""
+    questions = baidu_questions(data_folder())
+    distinct = list(dict(zip(groups(questions), questions, strict=True)).values())
+    report, time = timed(lambda: measure_labels(distinct))
+    for figures in report.values():
+        figures["labels"] = {name: it["f1"] for name, it in figures.get("labels", {}).items()}
+        figures["confusion"] = [" ".join(map(str, row)) for row in figures.get("confusion", [])]
+    return {"questions": len(questions), "distinct": len(distinct), **report, "time": time}
