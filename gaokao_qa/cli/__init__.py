@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa import __version__
-from gaokao_qa.cli import answer, build, download, evaluate, inspect, solve, train
+from gaokao_qa.cli import answer, build, check, download, evaluate, inspect, serve, solve, train
 from gaokao_qa.cli.terminal import complain
 from gaokao_qa.errors import InputError
 
@@ -19,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (answer.answer, build.build, download.download, inspect.page, inspect.search, train.train, solve.solve):
+    app.command()(command)
+for command in (check.check, check.export, serve.serve):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 

@@ -1,0 +1,111 @@
+"""The `check` and `export` commands."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.answer import show
+from gaokao_qa.cli.terminal import complain, say, say_json
+from gaokao_qa.errors import InputError
+
+if TYPE_CHECKING:
+    from gaokao_qa.keycheck import Checked
+
+Reader = Annotated[options.ReaderName | None, typer.Option(help="A model that reads the evidence.")]
+
+
+def check(
+    files: options.Files,
+    index: options.IndexFolder = None,
+    reader: Reader = None,
+    llm_url: options.LLMUrl = None,
+    llm_model: options.LLMModel = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the questions whose keys are worth a second look, the most doubtful first.
+
+    \b
+    Examples:
+      gaokao-qa check examples/paper.txt
+      gaokao-qa check bank.xlsx --json
+    """
+    with _answered(files, index, model, "best", (reader, llm_url, llm_model)) as paper:
+        if not any(item.question.answer for item in paper):
+            raise InputError("no question has a key to check; write 【答案】C under each, or give an answer column")
+        if not as_json:
+            _report(paper)
+            return
+        for item in paper:
+            say_json(item.to_json())
+
+
+def export(
+    files: options.Files,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .docx, .xlsx or .html file.")],
+    index: options.IndexFolder = None,
+    method: Annotated[str, typer.Option(help=options.METHOD_HELP)] = "best",
+    reader: Reader = None,
+    llm_url: options.LLMUrl = None,
+    llm_model: options.LLMModel = None,
+    model: options.Model = None,
+) -> None:
+    """Write a paper with its answers, evidence and key check, in Chinese.
+
+    \b
+    Example:
+      gaokao-qa export examples/paper.txt -o answered.docx
+    """
+    from gaokao_qa.export import save
+    from gaokao_qa.export.answered import FORMATS
+
+    if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
+        raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
+    if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
+        raise InputError(f"{output}: is also the input; choose another name")
+    with _answered(files, index, model, method, (reader, llm_url, llm_model)) as paper:
+        save(output, chosen.write(output.stem, paper))
+        say(f"Wrote {len(paper):,} questions to {output} (index: {paper[0].answer.index}).", err=True)
+
+
+@contextmanager
+def _answered(
+    files: Sequence[str], index: str | None, model: Path | None, method: str, reader: tuple[str | None, ...]
+) -> Iterator[list["Checked"]]:
+    """Questions that cannot be read or answered make the exit status 1 once the work is done."""
+    from gaokao_qa.engine import Engine
+    from gaokao_qa.keycheck import pair
+
+    with options.questions_in(files) as questions:
+        engine, second = Engine.open(index, model=model), options.reader_named(*reader)
+        paper = pair(questions, engine.answer_all(questions, method, reader=second, workers=None))
+        yield paper
+        if failed := [item.answer for item in paper if item.answer.status == "failed"]:
+            complain(f"{len(failed)} answers failed; question {failed[0].id}: {failed[0].explanation}")
+            raise typer.Exit(1)
+
+
+def _report(paper: Sequence["Checked"]) -> None:
+    from gaokao_qa.keycheck import measured, tally
+
+    flagged = [item for item in paper if item.verdict == "flagged"]
+    for item in sorted(flagged, key=lambda item: item.answer.scores[item.question.answer or ""]):
+        say(f"Worth a second look: the key is {item.question.answer}.", fg="red", bold=True)
+        show(item.question, item.answer)
+    counts, figures = tally(paper), measured()
+    say(
+        f"{len(paper):,} questions: {counts['flagged']} flagged, {counts['agrees']} agree, {counts['differs']} differ "
+        f"too weakly to flag, {counts['unchecked']} could not be checked, {counts['no_key']} have no key "
+        f"(index: {paper[0].answer.index})."
+    )
+    say(
+        "Most flags are false alarms, and a key that is not flagged may still be wrong. "
+        f"With {figures.planted_rate:.0%} wrong keys planted in {figures.questions} history questions, "
+        f"{figures.recall:.0%} of the wrong keys and {figures.false_alarm_rate:.1%} of the right ones were flagged, "
+        f"so {figures.precision:.0%} of flags were real (index: {figures.index}, default ranker, no reader).",
+        dim=True,
+    )

@@ -1,0 +1,69 @@
+"""The JSON API."""
+
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from gaokao_qa import __version__, keycheck
+from gaokao_qa.answer import Evidence
+from gaokao_qa.export.answered import FORMATS, FormatName
+from gaokao_qa.web import schemas
+from gaokao_qa.web.service import MethodName, Served
+from gaokao_qa.web.uploads import BODY, LIMITS, Asked, answer_upload
+
+router = APIRouter(prefix="/api", tags=["JSON API"])
+
+
+@router.post("/answer", openapi_extra=BODY, response_model=schemas.Answers)
+async def answer(request: Request, service: Served, asked: Annotated[Asked, Query()]) -> dict[str, Any]:
+    """Answer one question or a whole paper."""
+    upload = await answer_upload(request, service, asked)
+    return vars(upload) | {"answers": [item.answer.to_json() for item in upload.paper]}
+
+
+@router.post("/check", openapi_extra=BODY, response_model=schemas.KeyCheck)
+async def check(request: Request, service: Served, asked: Annotated[Asked, Query()]) -> dict[str, Any]:
+    """Answer a paper that has keys, and flag those worth a second look."""
+    upload = await answer_upload(request, service, asked)
+    if not any(item.question.answer for item in upload.paper):
+        raise HTTPException(400, "no question has a key to check")
+    return vars(upload) | {"answers": [item.to_json() for item in upload.paper], "measured": keycheck.measured()}
+
+
+@router.post("/export/{format}", openapi_extra=BODY, response_class=Response)
+async def export(request: Request, service: Served, format: FormatName, asked: Annotated[Asked, Query()]) -> Response:
+    """Answer a paper and return it as a file. The header `X-Unread` counts the questions that could not be read."""
+    upload = await answer_upload(request, service, asked)
+    content = await run_in_threadpool(FORMATS[format].write, upload.title, upload.paper)
+    name = quote(f"{upload.title}-作答.{format}", safe="")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}", "X-Unread": str(len(upload.errors))}
+    return Response(content, headers=headers, media_type=FORMATS[format].media_type)
+
+
+@router.post("/solve")
+def solve(service: Served, problem: schemas.Problem) -> dict[str, Any]:
+    """Solve a math word problem, as `gaokao-qa solve --json` does."""
+    return service.solver.solve(problem.text).to_json()
+
+
+@router.get("/page")
+def page(service: Served, title: str, source: str = "") -> list[dict[str, Any]]:
+    """The pages with a title, in either script, following redirects."""
+    return [found.to_json() for found in service.pages(title, source)]
+
+
+@router.get("/search")
+def search(service: Served, q: str, limit: Annotated[int, Query(ge=1, le=100)] = 10) -> list[Evidence]:
+    """The best passage of each of the best pages."""
+    return service.engine.search(q, limit)
+
+
+@router.get("/info")
+async def info(service: Served) -> schemas.Info:
+    """The index, the methods and the limits."""
+    index, reader = service.engine.index, service.reader.name if service.reader else None
+    return schemas.Info(
+        version=__version__, index=index.name, pages=index.size, reader=reader, methods=list(MethodName), limits=LIMITS
+    )

@@ -1,0 +1,41 @@
+"""Puts the routes, the guards and the error handlers together."""
+
+from collections.abc import Collection
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from gaokao_qa import __version__
+from gaokao_qa.engine import Engine
+from gaokao_qa.errors import InputError
+from gaokao_qa.score.readers import Reader
+from gaokao_qa.web import api, chat, pages
+from gaokao_qa.web.refusals import Guard, refuse
+from gaokao_qa.web.schemas import Error
+from gaokao_qa.web.service import Service
+from gaokao_qa.web.uploads import LIMITS
+
+
+def create_app(engine: Engine, reader: Reader | None = None, hosts: Collection[str] = ()) -> FastAPI:
+    """An ASGI application. `hosts` are the names, besides its own address, by which it may be reached."""
+    app = FastAPIOffline(
+        title="gaokao-qa",
+        summary="Answers gaokao multiple-choice questions, with evidence.",
+        version=__version__,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+        responses={"4XX": {"model": Error, "description": "Refused"}},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), refuse),
+    )
+    app.state.service = Service(engine, reader)
+    for routes in (pages, api, chat):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(packages=[("gaokao_qa.web", "static")]))
+    app.add_middleware(RequestBodyLimitMiddleware, LIMITS.upload_bytes)  # for bodies that state no length
+    app.add_middleware(Guard, hosts)
+    engine.answer({"stem": "秦朝在地方上推行", "options": ["郡县制", "分封制"]})  # loads the tables now
+    return app

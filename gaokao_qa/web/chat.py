@@ -1,0 +1,115 @@
+"""The OpenAI-compatible API, through which harnesses test the engine as a model."""
+
+import time
+import uuid
+from dataclasses import replace
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions import last_question
+from gaokao_qa.web.replies import DECLINED, reply
+from gaokao_qa.web.service import MethodName, Served, Service
+
+router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
+MODELS = {"gaokao-qa" + ("" if method is MethodName.best else f"-{method}"): method for method in MethodName}
+Json = dict[str, Any]
+
+
+class Part(BaseModel):
+    """Text, or something that the engine cannot read, such as a picture."""
+
+    type: str
+    text: str = ""
+
+
+class Message(BaseModel):
+    """One turn of the conversation."""
+
+    role: str
+    content: str | list[Part] | None = None
+
+    @property
+    def parts(self) -> list[Part]:
+        """The content in its general form."""
+        return self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
+
+    @property
+    def text(self) -> str:
+        """The text parts, joined."""
+        return "\n".join(part.text for part in self.parts if part.text)
+
+
+class Chat(BaseModel):
+    """Other fields, such as `temperature`, are accepted and have no effect. A token is a character."""
+
+    model: Annotated[str, Field(examples=list(MODELS))]
+    messages: list[Message]
+    stream: bool | None = False
+    stream_options: dict[str, bool | None] | None = None
+    n: Annotated[int | None, Field(ge=1, le=16)] = 1
+    stop: str | list[str] | None = None
+    max_tokens: Annotated[int | None, Field(ge=1)] = None
+    max_completion_tokens: Annotated[int | None, Field(ge=1)] = None
+
+
+@router.get("/models")
+async def models() -> Json:
+    """One model for each method."""
+    return {"object": "list", "data": [await model(name) for name in MODELS]}
+
+
+@router.get("/models/{name}")
+async def model(name: str) -> Json:
+    """One of the models."""
+    _method(name)
+    return {"id": name, "object": "model", "created": 0, "owned_by": "gaokao-qa"}
+
+
+@router.post("/chat/completions", response_model=None)
+def complete(service: Served, chat: Chat) -> Json | Response:
+    """Answer the last question of the last user message. The reply ends in `【答案】C <eoa>`."""
+    message, details = _respond(service, chat)
+    indexes = range(chat.n or 1)
+    read, written = sum(len(it.text) for it in chat.messages), len(message["content"]) * len(indexes)
+    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": chat.model}
+    if not chat.stream:
+        choices = [{"index": at, "message": message, "finish_reason": "stop", "logprobs": None} for at in indexes]
+        return head | {"object": "chat.completion", "choices": choices, "usage": usage, "gaokao_qa": details}
+    steps: list[Json] = [{"delta": message, "finish_reason": None}, {"delta": {}, "finish_reason": "stop"}]
+    chunks: list[Json] = [{"choices": [{"index": at} | step]} for step in steps for at in indexes]
+    if (chat.stream_options or {}).get("include_usage"):
+        chunks.append({"choices": [], "usage": usage})
+    events = [*(orjson.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks), b"[DONE]"]
+    return Response(b"".join(b"data: %s\n\n" % event for event in events), media_type="text/event-stream")
+
+
+def _method(name: str) -> MethodName:
+    if name not in MODELS:
+        raise HTTPException(404, f"no model {name[:100]!r}; choose from {', '.join(MODELS)}")
+    return MODELS[name]
+
+
+def _respond(service: Service, chat: Chat) -> tuple[Json, Json | None]:
+    """An unreadable question is declined, not refused with an error, which would end a harness's whole run."""
+    method, declined = _method(chat.model), {"role": "assistant", "content": DECLINED}
+    if not (asked := next((it for it in reversed(chat.messages) if it.role == "user"), None)):
+        raise HTTPException(400, "messages holds no user message")
+    try:
+        question = last_question(asked.text)
+    except InputError as error:
+        return declined | {"refusal": str(error)}, None
+    if any(part.type != "text" for part in asked.parts):
+        question = replace(question, needs_figure=True)
+    answer = service.answer([question], method)[0].answer
+    if answer.status == "failed":
+        raise HTTPException(502, f"the reader failed: {answer.explanation}")
+    if answer.answer is None:
+        return declined | {"refusal": answer.explanation}, answer.to_json()
+    stops = [chat.stop] if isinstance(chat.stop, str) else chat.stop or []
+    content = reply(answer, stops, chat.max_completion_tokens or chat.max_tokens)
+    return {"role": "assistant", "content": content, "refusal": None}, answer.to_json()

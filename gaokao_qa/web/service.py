@@ -1,0 +1,60 @@
+"""What the operator chose, shared by every request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from gaokao_qa.engine import Engine
+from gaokao_qa.errors import InputError
+from gaokao_qa.index.page import Page
+from gaokao_qa.keycheck import Checked, pair
+from gaokao_qa.questions import Question
+from gaokao_qa.score.readers import Reader
+from gaokao_qa.solver import Solver
+
+
+class MethodName(StrEnum):
+    """A request names a method, but none of its settings, some of which are costly."""
+
+    best = "best"
+    paper = "paper"
+    bm25 = "bm25"
+
+
+@dataclass
+class Service:
+    """A warm engine, and the reader that follows it, if any."""
+
+    engine: Engine
+    reader: Reader | None = None
+
+    def answer(self, questions: Sequence[Question], method: MethodName) -> list[Checked]:
+        """Each question with its answer. A reader's endpoint that fails is no fault of the request."""
+        answers = self.engine.answer_all(questions, method.value, reader=self.reader)
+        try:
+            return pair(questions, answers)
+        except InputError as error:
+            raise HTTPException(502, f"the reader failed: {error}") if self.reader else error from None
+
+    def pages(self, title: str, source: str = "") -> list[Page]:
+        """The pages of a title, from one source if it is named."""
+        if pages := [page for page in self.engine.page(title) if source in ("", page.source.name)]:
+            return pages
+        raise HTTPException(404, f"no page {title[:100]!r}")
+
+    @cached_property
+    def solver(self) -> Solver:
+        """Loaded on first use."""
+        return Solver()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
