@@ -23,6 +23,7 @@ from gaokao_qa.questions import Question
 from gaokao_qa.solver import read_examples
 
 _SIZE, _PLANTED = 100_000, 5000
+_COMMAND = "from gaokao_qa.cli.bank import app; app()"
 _TRADITIONAL = opencc.OpenCC("s2t")
 
 
@@ -63,7 +64,7 @@ def _scale() -> dict[str, Any]:
         records = ({"id": at, "stem": it.stem, "options": it.options} for at, it in enumerate(bank))
         path.write_bytes(b"\n".join(map(orjson.dumps, records)))
         del bank
-        start, command = time.perf_counter(), [sys.executable, "-m", "gaokao_qa", "bank", "dedupe", str(path), "--json"]
+        start, command = time.perf_counter(), [sys.executable, "-c", _COMMAND, "dedupe", str(path), "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             ends = np.array([orjson.loads(line)["ids"] for line in process.stdout or ()]).T
             usage, wall = os.wait4(process.pid, 0)[2], time.perf_counter() - start

@@ -1,6 +1,7 @@
 """Spearman correlation of out-of-fold difficulty with CMATH's grades and TAL-SCQ5K's levels."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from eval.bank.data import cmath, tal
 from gaokao_qa.bank.ranking import Ranker, features
 from gaokao_qa.questions import Question
 
-_CHANGES = {
+_CHANGES: dict[str, Callable[[str], str]] = {
     "larger_numbers": lambda text: re.sub(r"(?<![\d.])[1-9]\d*(?![\d年月]|\)班|）班)", r"\g<0>937", text),
     "rare_characters": lambda text: re.sub("小[明红华]|妈妈|学校", "龘靐", text) + "饕餮魑魅",
 }

@@ -93,7 +93,7 @@ class Blueprint(_Table):
 def read_blueprint(path: str | Path) -> Blueprint:
     """The blueprint in a TOML file."""
     try:
-        return Blueprint.model_validate(tomllib.loads(read_text(path)))
+        return Blueprint.model_validate(tomllib.loads(read_text(path).replace("\xa0", " ")))
     except tomllib.TOMLDecodeError as error:
         hint = 'put Chinese names in straight quotes, as in "古代史" = 40, and use half-width punctuation'
         raise InputError(f"{path}: not valid TOML: {error}; {hint}") from None

@@ -13,7 +13,7 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 
 FIELDS = ("subject", "topic", "knowledge_points")
-POINT_MARGIN = -0.3  # a knowledge point is given from this margin up; the best one always is
+_POINT_MARGIN = -0.2  # a knowledge point is given from this margin up; the best one always is
 
 
 class Guess(NamedTuple):
@@ -44,7 +44,9 @@ class Labeller:
             learnable = sorted(label for label, n in counts.items() if len(given) / 2000 <= n < len(given))
             if learnable:
                 matrix, self.labels[field] = self._vectors.matrix[list(given)], learnable
-                self._models[field] = [_fit(matrix, [label in it for it in given.values()]) for label in learnable]
+                self._models[field] = [
+                    _fit(matrix, [label in it for it in given.values()], field) for label in learnable
+                ]
             for at, labels in given.items():
                 for label in labels:
                     self._subjects[field, label].add(questions[at].subject)
@@ -53,7 +55,7 @@ class Labeller:
                 "nothing to learn from: give some questions a 学科, 专题 or 知识点, and not all the same one"
             )
 
-    def guess(self, questions: Sequence[Question], field: str, margin: float = POINT_MARGIN) -> list[Guess]:
+    def guess(self, questions: Sequence[Question], field: str) -> list[Guess]:
         """A field for each question. One that states its subject gets only labels seen with that subject."""
         matrix, labels = self._vectors.of(terms(question.text) for question in questions), self.labels[field]
         margins = np.column_stack([model.decision_function(matrix) for model in self._models[field]])
@@ -61,14 +63,21 @@ class Labeller:
         for question, row in zip(questions, margins, strict=True):
             subject = question.subject if field != "subject" else None
             fits = (at for at in np.argsort(-row) if not subject or self._subjects[field, labels[at]] & {subject, None})
-            best = list(fits)[: max(int((row >= margin).sum()), 1) if field == "knowledge_points" else 1]
-            chosen = tuple(labels[at] for at in best if at == best[0] or row[at] >= margin)
+            best = list(fits)[: max(int((row >= _POINT_MARGIN).sum()), 1) if field == "knowledge_points" else 1]
+            chosen = tuple(labels[at] for at in best if at == best[0] or row[at] >= _POINT_MARGIN)
             guesses.append(Guess(chosen, float(row[best[0]]) if best else -1.0))
         return guesses
 
 
-def _fit(matrix: Any, has_label: list[bool]) -> Any:
-    return LinearSVC(tol=0.01, random_state=0).fit(matrix, has_label).sparsify()
+def _fit(matrix: Any, has_label: list[bool], field: str) -> Any:
+    """For subjects, terms are scaled by their naive Bayes log-count ratios; finer labels gain nothing from that."""
+    scales = np.ones(matrix.shape[1])
+    if field == "subject":
+        inside, outside = (matrix.sign().T @ np.equal(has_label, side) + 1 for side in (True, False))
+        scales = np.abs(np.log(inside / inside.sum() * outside.sum() / outside))
+    model = LinearSVC(tol=0.01, class_weight="balanced", random_state=0).fit(matrix.multiply(scales), has_label)
+    model.coef_ *= scales
+    return model.sparsify()
 
 
 def guess_labels(questions: Sequence[Question]) -> list[dict[str, Guess]]:

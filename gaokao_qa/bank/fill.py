@@ -40,8 +40,11 @@ def check_output(source: Path, out: Path) -> None:
         raise InputError(f"{out}: the name must end in .xlsx, .csv or .jsonl")
 
 
-def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> None:
-    """Copies a bank, with the fills for each of its readable questions under the headings of the same meaning."""
+def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> bool:
+    """Copies a bank, with the fills for each of its readable questions under the headings of the same meaning.
+
+    Returns whether the copy holds formulas, which have no values until a spreadsheet program saves it.
+    """
     check_output(source, out)
     data, suffix, pending = read_bytes(source), out.suffix.lower(), iter(fills)
     is_zip = zipfile.is_zipfile(io.BytesIO(data))
@@ -52,11 +55,12 @@ def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> None:
         workbook = openpyxl.load_workbook(io.BytesIO(data), rich_text=True)
         for name, rows in tables.items():
             for line, column, value in _edits(rows, pending):
-                if not isinstance(cell := workbook[name].cell(line, column + 1), MergedCell):
+                if not isinstance(cell := workbook[name].cell(line, column + 1), MergedCell) and cell.data_type != "f":
                     set_cell(cell, value)
                     cell.fill = _FILLED
         save(out, workbook_bytes(workbook))
-    elif not is_zip and suffix != ".jsonl" and (rows := list(delimited_rows(decode(data, source)) or ())):
+        return any(cell.data_type == "f" for name in tables for row in workbook[name] for cell in row)
+    if not is_zip and suffix != ".jsonl" and (rows := list(delimited_rows(decode(data, source)) or ())):
         table: dict[int, list[Any]] = {line: list(cells) for line, cells in rows}
         for line, column, value in _edits(rows, pending):
             table[line] += [None] * (column + 1 - len(table[line]))
@@ -67,6 +71,7 @@ def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> None:
         raise InputError(f"{out}: not written, as it would lack the records that could not be read")
     else:
         _write_records(reading, fills, out)
+    return False
 
 
 def _edits(rows: list[Row], pending: Iterator[Fills]) -> Iterator[tuple[int, int, object]]:

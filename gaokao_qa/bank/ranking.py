@@ -15,7 +15,7 @@ from gaokao_qa.questions import Question
 from gaokao_qa.solver.quantities import clean, extract_quantities
 from gaokao_qa.text import bigrams, segment
 
-PENALTY = 2.0
+_PENALTY = 2.0
 _PAIRS_EACH = 40
 _MIN_QUESTIONS = 3  # a term found in fewer labelled questions is ignored
 _TRAIT_SCALE = 3.0  # traits are fewer and surer than terms, so their weights are penalised less
@@ -47,7 +47,7 @@ class Ranker:
     not even by displacing common ones.
     """
 
-    def __init__(self, rows: Sequence[dict[str, float]], labels: Array, penalty: float = PENALTY) -> None:
+    def __init__(self, rows: Sequence[dict[str, float]], labels: Array) -> None:
         counts = Counter(name for row in rows for name in row)
         self._vectorizer = DictVectorizer().fit([{name: 1 for name, n in counts.items() if n >= _MIN_QUESTIONS}])
         matrix = self._vectorizer.transform(rows)
@@ -58,8 +58,8 @@ class Ranker:
             scores = matrix @ weights
             gaps = scores[easier] - scores[harder]
             pulls = np.bincount(easier, expit(gaps), len(rows)) - np.bincount(harder, expit(gaps), len(rows))
-            value = np.logaddexp(0, gaps).sum() / _PAIRS_EACH + penalty * weights @ weights
-            return value, matrix.T @ pulls / _PAIRS_EACH + 2 * penalty * weights
+            value = np.logaddexp(0, gaps).sum() / _PAIRS_EACH + _PENALTY * weights @ weights
+            return value, matrix.T @ pulls / _PAIRS_EACH + 2 * _PENALTY * weights
 
         start = np.zeros(matrix.shape[1])
         self._weights = minimize(loss, start, jac=True, bounds=Bounds(0), method="L-BFGS-B", options={"maxiter": 100}).x

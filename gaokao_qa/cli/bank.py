@@ -60,12 +60,11 @@ def dedupe(
     Example:
       gaokao-qa bank dedupe bank.xlsx --out marked.xlsx
     """
-    from gaokao_qa.bank import find_duplicates, reports, write_filled
+    from gaokao_qa.bank import find_duplicates, reports
 
     with _opened(bank, out) as questions:
         pairs = find_duplicates(questions, threshold)
-        if out:
-            write_filled(bank, reports.duplicate_fills(pairs, questions), out)
+        _fill(bank, reports.duplicate_fills(pairs, questions), out)
         _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
 
 
@@ -83,15 +82,14 @@ def classify(
       gaokao-qa bank classify bank.xlsx --out labelled.xlsx
       gaokao-qa bank classify bank.xlsx --report
     """
-    from gaokao_qa.bank import guess_labels, measure_labels, reports, write_filled
+    from gaokao_qa.bank import guess_labels, measure_labels, reports
 
     if report and out:
         raise InputError("--report fills nothing in; leave out either it or --out")
     with _opened(bank, out) as questions:
         if not report:
             guesses = guess_labels(questions)
-            if out:
-                write_filled(bank, list(map(reports.guess_fills, guesses)), out)
+            _fill(bank, list(map(reports.guess_fills, guesses)), out)
             records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
             _show(records, as_json, "nothing to fill in", out)
         elif as_json:
@@ -114,13 +112,12 @@ def difficulty(
     Example:
       gaokao-qa bank difficulty bank.xlsx --out rated.xlsx
     """
-    from gaokao_qa.bank import estimate_difficulty, reports, write_filled
+    from gaokao_qa.bank import estimate_difficulty, reports
 
     with _opened(bank, out) as questions:
         label, estimates = estimate_difficulty(questions, label)
         say(f"learned from: {label}", err=True)
-        if out:
-            write_filled(bank, list(map(reports.estimate_fills, estimates)), out)
+        _fill(bank, list(map(reports.estimate_fills, estimates)), out)
         _show(list(map(reports.estimate_record, estimates, questions)), as_json, out=out)
 
 
@@ -161,6 +158,14 @@ def _opened(bank: Path, out: Path | None = None) -> Iterator[list["Question"]]:
         yield questions
 
 
+def _fill(bank: Path, fills: Sequence[dict[str, Any]], out: Path | None) -> None:
+    from gaokao_qa.bank import write_filled
+
+    if out:
+        advice = "; save it once in Excel or WPS, so that its formulas have values" * write_filled(bank, fills, out)
+        say(f"{sum(map(bool, fills)):,} questions filled in: {out}{advice}", err=True)
+
+
 def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:
     from gaokao_qa.bank.reports import as_table
 
@@ -169,5 +174,5 @@ def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out:
             say_json(record)
     elif records and not out:
         say_table(as_table(records))
-    if out or not records:
-        say(f"{len(records):,} results written to {out}" if out else none, err=True)
+    if not records:
+        say(none, err=True)

@@ -67,7 +67,7 @@ def test_a_bank_without_labels_is_refused(work):
 def test_only_missing_fields_are_guessed_and_within_the_stated_subject():
     rows = [("细胞的结构", "biology", "细胞"), ("基因的遗传", "biology", "遗传"), ("秦朝的制度", "history", "古代史")]
     bank = [Question(stem, {}, subject=subject, topic=topic) for stem, subject, topic in rows * 3]
-    *labelled, free, bound = guess_labels([*bank, Question("基因", {}), Question("基因", {}, subject="history")])
+    *labelled, free, bound = guess_labels([*bank, Question("基因", {}), Question("细胞", {}, subject="history")])
     assert not any(labelled)
     assert {field: guess.labels for field, guess in free.items()} == {"subject": ("biology",), "topic": ("遗传",)}
     assert {field: guess.labels for field, guess in bound.items()} == {"topic": ("古代史",)}
