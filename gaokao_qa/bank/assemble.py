@@ -55,12 +55,7 @@ def assemble_papers(questions: Sequence[Question], blueprint: Blueprint, seed: i
     nearest = programme.solve(pool, dict.fromkeys(strict, 1.0) | dict.fromkeys(weights, 0.0))
     if not nearest:
         raise InputError("sections: together they need more distinct questions than the bank has")
-    faults = {
-        goal.describe(total): goal
-        for it in map(paper, ascii_uppercase, nearest)
-        for goal, total in it.totals
-        if goal.miss(total)
-    }
-    lines = [line for line, goal in faults.items() if goal.name in strict]
+    worst = [(goal, max((goal.values[chosen].sum() for chosen in nearest), key=goal.miss)) for goal in goals]
+    lines = [goal.describe(total) for goal, total in worst if goal.name in strict and goal.miss(total)]
     advice = "Change that goal, widen its tolerance, or give it a weight so that it may be missed."
     raise InputError("\n  ".join(["the blueprint cannot be met; the nearest papers have", *lines]) + f"\n{advice}")

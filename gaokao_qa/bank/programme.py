@@ -18,7 +18,7 @@ _INFEASIBLE = 2
 
 
 class Programme:
-    """One 0/1 variable for each paper and slot; then, for each paper and goal, its shortfall and its excess."""
+    """One 0/1 variable for each paper and slot; then, for each goal, the worst miss, which keeps papers alike."""
 
     def __init__(self, blueprint: Blueprint, slots: list[Slot], groups: Array, goals: list[Goal]) -> None:
         self._papers, self._goals = blueprint.papers, goals
@@ -47,26 +47,30 @@ class Programme:
     def solve(self, pool: Array, weights: Mapping[str, float]) -> list[Array]:
         """Each paper's slots with the least weighted miss; none if the goals without a weight cannot be met."""
         papers, goals, size = self._papers, self._goals, len(pool)
-        each, slack = sparse.eye_array(papers), sparse.eye_array(len(goals))
+        each, slack = sparse.eye_array(papers), sparse.vstack([sparse.eye_array(len(goals))] * papers)
         groups = np.unique(self._groups[pool], return_inverse=True)[1]
         once = sparse.coo_array((np.ones(size), (groups, np.arange(size))))
         sections = np.arange(len(self._counts))[:, None] == self._sections[pool]
-        matrix = sparse.block_array(
-            [
-                [sparse.hstack([once] * papers), None],
-                [sparse.kron(each, sections.astype(float)), None],
-                [sparse.kron(each, self._values[:, pool]), sparse.kron(each, sparse.hstack([slack, -slack]))],
-            ]
-        )
-        counts, limits = self._counts.tolist() * papers, goals * papers
-        lows = [0] * once.shape[0] + counts + [goal.low for goal in limits]
-        highs = [1] * once.shape[0] + counts + [goal.high for goal in limits]
+        totals, counts = sparse.kron(each, self._values[:, pool]), np.tile(self._counts, papers)
+        rules = [
+            (sparse.hstack([once] * papers), None, 0, 1),
+            (sparse.kron(each, sections.astype(float)), None, counts, counts),
+            (totals, slack, [goal.low for goal in goals] * papers, np.inf),
+            (totals, -slack, -np.inf, [goal.high for goal in goals] * papers),
+        ]
         binary = [1] * size * papers
         result = milp(
-            [0] * len(binary) + [weights.get(goal.name, 0) / goal.unit for goal in limits * 2],
-            integrality=binary + [0] * len(limits) * 2,
-            bounds=Bounds(0, binary + [np.inf if goal.name in weights else 0 for goal in limits * 2]),
-            constraints=LinearConstraint(matrix, lows, highs),
+            [0] * len(binary) + [weights.get(goal.name, 0) / goal.unit for goal in goals],
+            integrality=binary + [0] * len(goals),
+            bounds=Bounds(0, binary + [np.inf if goal.name in weights else 0 for goal in goals]),
+            constraints=[
+                LinearConstraint(
+                    sparse.hstack([left, sparse.coo_array((left.shape[0], len(goals))) if right is None else right]),
+                    low,
+                    high,
+                )
+                for left, right, low, high in rules
+            ],
             options={"time_limit": _SECONDS, "node_limit": 500, "mip_rel_gap": 0.02},
         )
         if result.x is not None:
