@@ -23,7 +23,9 @@ class Format(NamedTuple):
 
 def _docx(title: str, paper: Sequence[Checked]) -> bytes:
     notes = [_notes(number, item) for number, item in enumerate(paper, 1)]
-    document = paper_document(title, [Section("", [item.question for item in paper], notes)], chinese.summary(paper))
+    flagged = "、".join(str(number) for number, item in enumerate(paper, 1) if item.verdict == "flagged")
+    subtitle = chinese.summary(paper) + (f"\n建议复核：第 {flagged} 题" if flagged else "")
+    document = paper_document(title, [Section("", [item.question for item in paper], notes)], subtitle)
     document.add_heading("说明")
     for line in ("“系统选”是程序自动作答的结果，可能有错。", *chinese.notices(paper)):
         document.add_paragraph(line)

@@ -10,8 +10,9 @@ from gaokao_qa import __version__, keycheck
 from gaokao_qa.answer import Evidence
 from gaokao_qa.export.answered import FORMATS, FormatName
 from gaokao_qa.web import schemas
+from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import MethodName, Served
-from gaokao_qa.web.uploads import BODY, LIMITS, Asked, answer_upload
+from gaokao_qa.web.uploads import BODY, Asked, answer_upload
 
 router = APIRouter(prefix="/api", tags=["JSON API"])
 

@@ -14,10 +14,10 @@ from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
 from gaokao_qa.score.readers import Reader
 from gaokao_qa.web import api, chat, pages
+from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import Guard, refuse
 from gaokao_qa.web.schemas import Error
 from gaokao_qa.web.service import Service
-from gaokao_qa.web.uploads import LIMITS
 
 
 def create_app(engine: Engine, reader: Reader | None = None, hosts: Collection[str] = ()) -> FastAPI:

@@ -11,8 +11,9 @@ from gaokao_qa.export.html import templates
 from gaokao_qa.export.output import printable
 from gaokao_qa.keycheck import measured, tally
 from gaokao_qa.web.advice import advice
+from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import Served
-from gaokao_qa.web.uploads import LIMITS, Asked, answer_upload
+from gaokao_qa.web.uploads import Asked, answer_upload
 
 router = APIRouter(include_in_schema=False)
 _TEMPLATES = templates("gaokao_qa.web")

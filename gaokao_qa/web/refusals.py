@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gaokao_qa.export.output import printable
+from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.schemas import Error, ErrorDetail
-from gaokao_qa.web.uploads import LIMITS
 
 
 def refusal(status: int, message: str, param: str | None = None) -> JSONResponse:

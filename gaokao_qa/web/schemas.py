@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from gaokao_qa.answer import Basis, Evidence, Status
 from gaokao_qa.keycheck import Measured, Verdict
-from gaokao_qa.web.uploads import Limits
+from gaokao_qa.web.limits import Limits
 
 
 class Answer(BaseModel, extra="allow"):

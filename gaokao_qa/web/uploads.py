@@ -1,30 +1,21 @@
 """A request's body as an answered paper, within the limits."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Annotated, Any
 
+import orjson
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from gaokao_qa.export.output import printable
 from gaokao_qa.keycheck import Checked
-from gaokao_qa.questions import MAX_QUESTION_CHARACTERS, parse_questions
+from gaokao_qa.questions import parse_questions
+from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import MethodName, Service
 
-
-@dataclass(frozen=True)
-class Limits:
-    """What one request may hold. Text has a lower limit than Office files, most of whose bytes are pictures."""
-
-    upload_bytes: int = 10 * 2**20
-    unzipped_bytes: int = 20 * 2**20
-    text_bytes: int = 2 * 2**20
-    questions: int = 1000
-    question_characters: int = MAX_QUESTION_CHARACTERS
-
-
-LIMITS = Limits()
 _EXAMPLE = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制", "郡国并行制"], "answer": "B"}
 BODY: dict[str, Any] = {
     "requestBody": {
@@ -73,10 +64,12 @@ async def _content(request: Request) -> tuple[bytes, str]:
 
 
 def _answer(service: Service, data: bytes, name: str, method: MethodName) -> Upload:
-    if len(data) > LIMITS.text_bytes and not data.startswith((b"PK", b"%PDF", b"\xd0\xcf")):
-        raise HTTPException(413, f"the text is larger than the limit of {LIMITS.text_bytes >> 20} MB; split it")
-    reading = parse_questions(data, name or "<body>", unzipped_limit=LIMITS.unzipped_bytes)
-    if (count := len(reading.questions) + len(reading.errors)) > LIMITS.questions:
-        raise HTTPException(413, f"{count:,} questions are more than the limit of {LIMITS.questions:,}; split them")
-    paper = service.answer(reading.questions, method)
-    return Upload(PurePath(name).stem or "试卷", paper, list(map(str, reading.errors)), reading.skipped)
+    check_size(data, label := name or "<body>")
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(record := orjson.loads(data), dict) and record.get("method") in list(MethodName):
+            raise HTTPException(400, f"the method goes in the query string: ?method={record['method']}")
+    reading = parse_questions(data, label, unzipped_limit=LIMITS.unzipped_bytes)
+    check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions")
+    questions = [replace(it, id=printable(it.id)) if isinstance(it.id, str) else it for it in reading.questions]
+    errors = [printable(str(error)) for error in reading.errors]
+    return Upload(PurePath(name).stem or "试卷", service.answer(questions, method), errors, reading.skipped)

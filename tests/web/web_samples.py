@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+from gaokao_qa.answer import Answer, Evidence
+from gaokao_qa.errors import InputError
+from gaokao_qa.index.page import STARTER, WIKIPEDIA, Page, Source
+
+MARKUP = "<img src=x onerror=alert(1)>"
+SENTENCE = "秦朝在地方上全面推行郡县制，郡守由皇帝任免。"
+PAGES = [
+    Page("郡县制", STARTER, f"郡县制是一种地方制度。{SENTENCE}后世大多沿用。", links=["分封制"]),
+    Page("分封制", WIKIPEDIA, f"西周推行分封制{MARKUP}，诸侯世袭。", revision=7),
+    Page("行省制", Source("odd", "wiki", site="javascript:alert(1)//"), "元朝推行行省制。"),
+]
+QUESTION = "秦朝在地方上“全面推行”的是\nA．分封制\nB．郡县制\nC．行省制\nD．郡国并行制"
+SCORES = {"A": 0.001, "B": 0.7, "C": 0.26, "D": 0.039}
+PAPER = "\n".join(f"{number}．{QUESTION}\n【答案】{key}" for number, key in enumerate("BAC", 1))
+VERDICTS = ["agrees", "flagged", "differs"]
+
+
+def dictated(**changes):
+    evidence = [Evidence.of("B", PAGES[0], SENTENCE), Evidence.of("A", PAGES[1], PAGES[1].text)]
+    return replace(Answer(SCORES, evidence=evidence, decided_by="evidence"), **changes)
+
+
+class Dictated:
+    """A reader that always chooses B, unless the stem tells it to fail."""
+
+    name = "dictated"
+
+    def read_all(self, items):
+        for question, answer in items:
+            if "断线" in question.stem:
+                raise InputError("no connection")
+            if "乱答" in question.stem:
+                yield replace(answer, scores={}, status="failed", explanation="no letter")
+            elif answer.scores:
+                status = "needs_figure" if question.needs_figure else "ok"
+                yield replace(answer, scores=SCORES, evidence=dictated().evidence, status=status, decided_by="model")
+            else:
+                yield answer
