@@ -2,8 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
+from dumps import dump_xml
 from hypothesis import settings
 
+from gaokao_qa import Engine
+from index_build.builder import build
+
+_HUB_CACHE = Path.home() / ".cache" / "huggingface"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -20,12 +25,27 @@ def _own_folders(tmp_path_factory):
         yield
 
 
-_HUB_CACHE = Path.home() / ".cache" / "huggingface"
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets."""
     if not (folder := os.environ.get("GAOKAO_QA_DATA")):
         pytest.skip("GAOKAO_QA_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def engine_of(tmp_path_factory):
+    """Makes an engine on a dump of these titles and their wikitext, without the starter."""
+
+    def make(pages):
+        folder = tmp_path_factory.mktemp("corpus")
+        (folder / "dump.xml").write_text(dump_xml(pages), "utf-8")
+        build([folder / "dump.xml"], folder / "index", starter=False)
+        return Engine.open(folder / "index")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def starter(_own_folders):
+    return Engine.open("starter")

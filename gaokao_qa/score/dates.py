@@ -26,7 +26,7 @@ _DATE = re.compile(
     rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL})世纪(?:的?(?P<decade>\d0|[一二三四五六七八九]{{1,2}}十)年代)?"
     rf"(?P<century_part>{_PART})?"
     rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
-    rf"年(?P<years>代|多|来|前|间|的历史|之久)?)"
+    rf"年(?P<years>代|多|来|前(?!后)|间|的历史|之久)?)"
     rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
     rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽]"
     rf"[帝宗]|始皇))(?P<dynasty_part>{_PART})?"

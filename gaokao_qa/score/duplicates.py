@@ -39,7 +39,8 @@ def without_duplicates_of(questions: Sequence[Question], others: Sequence[Questi
 
 def groups(questions: Sequence[Question]) -> NDArray[np.int32]:
     """A number for each question, the same for near-duplicates."""
-    runs = _runs([question.text for question in questions])
+    texts, places = np.unique(np.array([question.text for question in questions], object), return_inverse=True)
+    runs = _runs(texts.tolist())
     runs.data[np.bincount(runs.indices)[runs.indices] > _STOCK_PHRASE] = 0
     runs.eliminate_zeros()
-    return np.asarray(connected_components(_contained(runs, runs), directed=False)[1])
+    return np.asarray(connected_components(_contained(runs, runs), directed=False)[1][places])

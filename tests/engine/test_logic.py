@@ -1,0 +1,94 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaokao_qa import Question
+from gaokao_qa.score.dates import spans_in, subject_span
+from gaokao_qa.score.logic import analyse, asks_for_false
+from gaokao_qa.text import fold
+
+
+def question(stem, *options):
+    return Question(stem, dict(zip("ABCDEFG", options, strict=False)))
+
+
+@pytest.mark.parametrize(
+    "stem",
+    ["下列说法不正确的是（  ）", "其影响不包括", "由材料不能得出", "與此無關的制度是：", "下列不属于“四书”的是", "哪一项是错误的？"],
+)
+def test_negative_stems(stem):
+    assert asks_for_false(stem)
+
+
+@pytest.mark.parametrize(
+    "stem",
+    [
+        "两者不同的是",
+        "孔子说“不能正其身，如正人何”，这体现了",
+        "太平天国不能取胜的根本原因是",
+        "这一做法不符合周礼。它反映了",
+        "他所犯的错误是",
+        "这说明不结盟运动",
+        "下列说法准确无误的是",
+    ],
+)
+def test_stems_that_only_hold_a_negation(stem):
+    assert not asks_for_false(stem)
+
+
+def test_statements_are_taken_apart():
+    logic = analyse(question("宋代有①交子②瓦舍③商帮。其中错误的是", "①②", "②、③", "只有③"))
+    assert (logic.kind, logic.claims, logic.sign) == ("combination", ["交子", "瓦舍", "商帮。"], -1)
+    assert logic.options == [[0, 1], [1, 2], [2]]
+
+
+def test_orders():
+    logic = analyse(question("由近及远排列：(1)甲 (2)乙 (3)丙", "(1)(2)(3)", "(3)(1)(2)"))
+    assert (logic.kind, logic.options, logic.sign) == ("ordering", [[0, 1, 2], [2, 0, 1]], -1)
+    assert analyse(question("演变顺序是", "甲→乙→丙", "丙→甲→乙")).options == [[0, 1, 2], [2, 0, 1]]
+
+
+def test_numbers_on_a_missing_map_are_plain_options():
+    assert analyse(question("图中长安位于", "①", "②")).kind == "plain"
+
+
+@given(st.lists(st.text("①②③(1)甲→、不是的 \n", max_size=12), min_size=3, max_size=6))
+def test_every_option_makes_claims_that_exist(texts):
+    logic = analyse(question(*texts))
+    assert len(logic.options) == len(texts) - 1
+    assert all(some and max(some) < len(logic.claims) for some in logic.options)
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("1840年", [(1840, 1840)]),
+        ("一九一九年", [(1919, 1919)]),
+        ("1927—37年", [(1927, 1937)]),
+        ("公元前594年", [(-594, -594)]),
+        ("前202年—220年", [(-202, 220)]),
+        ("前770—前476年", [(-770, -476)]),
+        ("二十世纪五六十年代", [(1950, 1969)]),
+        ("19世纪末", [(1879, 1899)]),
+        ("16至18世纪", [(1500, 1799)]),
+        ("公元前5世纪", [(-500, -401)]),
+        ("光緒二十四年", [(1898, 1898)]),
+        ("乾隆年间", [(1736, 1795)]),
+        ("民国八年", [(1919, 1919)]),
+        ("唐代与明清", [(618, 907), (1368, 1911)]),
+        ("汉初", [(-202, -118)]),
+        ("延续了2000多年，又过了30年，说明中期的资金代理", []),
+    ],
+)
+def test_dates(text, spans):
+    assert spans_in(fold(text)) == spans
+
+
+def test_a_page_is_dated_by_its_opening():
+    assert subject_span(fold("王莽（前45年—23年）在1990年的电影中出现。")) == (-45, 23)
+    assert subject_span(fold("某条约于1842年签订。1997年失效。")) == (1842, 1842)
+
+
+@given(st.lists(st.sampled_from([*"前年十元二〇1908—至代初唐", "世纪", "年代", "公元", "康熙"]), max_size=12).map("".join))
+def test_spans_run_forwards(text):
+    assert all(first <= last for first, last in spans_in(text))

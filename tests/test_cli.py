@@ -1,0 +1,87 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from dumps import dump_xml
+
+from gaokao_qa.cli import app
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "examples/question.json"
+DOCS = "\n".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+
+
+def run(*arguments, stdin=None):
+    command = [sys.executable, "-m", "gaokao_qa", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def commands(group, prefix="gaokao-qa"):
+    for name, command in group.commands.items():
+        yield from commands(command, f"{prefix} {name}") if hasattr(command, "commands") else [(f"{prefix} {name}", command)]
+
+
+def test_the_contract():
+    answer = json.loads(run("answer", "-", "--json", stdin=EXAMPLE.read_text("utf-8")).stdout)
+    assert {"confidence", "scores", "concepts", "pages"} < answer.keys()
+    assert [answer[name] for name in ("id", "status", "answer", "method", "index")] == ["example", "ok", "C", "best", "starter"]
+    assert list(answer["evidence"][0]) == ["option", "title", "text", "source", "url", "licence"]
+
+
+def test_the_readme_shows_real_output():
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1]
+    assert shown.strip() == run("answer", EXAMPLE).stdout.strip()
+
+
+def test_a_bad_record_is_named_and_the_rest_answered(tmp_path):
+    good = json.dumps({"stem": "秦朝推行\x1b[2J", "options": ["郡县制", "分封制"]})
+    (tmp_path / "q.jsonl").write_text(f'{good}\n{{"stem": "缺选项"}}\n{good}\n', "utf-8")
+    done = run("answer", tmp_path / "q.jsonl", "--explain")
+    assert (done.returncode, done.stdout.count("Answer: A")) == (1, 2)
+    assert "q.jsonl:2:" in done.stderr and "\x1b" not in done.stdout and "-- passages" in done.stdout
+
+
+def test_build_then_inspect_and_evaluate(tmp_path, monkeypatch):
+    pages = {"科舉": "[[隋朝]]創立科舉，擴大了統治的社會基礎。[[分类:历史]]", "科举制": "#REDIRECT [[科舉]]"}
+    (tmp_path / "a.xml").write_text(dump_xml(pages), "utf-8")
+    assert "1 pages and 1 redirects" in run("build", tmp_path / "a.xml", "--index", tmp_path / "i", "--no-starter").stdout
+    monkeypatch.setenv("GAOKAO_QA_INDEX", str(tmp_path / "i"))
+    page = json.loads(run("page", "科举制", "--json").stdout)
+    assert (page["title"], page["links"], page["categories"]) == ("科舉", ["隋朝"], ["历史"])
+    assert "oldid=101 | CC BY-SA" in run("search", "社会基础").stdout
+    figures = json.loads(run("eval", EXAMPLE, "--method", "bm25", "--json").stdout)
+    assert (figures["index"], figures["methods"]["bm25"]["correct"]) == (str(tmp_path / "i"), 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["answer", "nothing.json"], "nothing.json"),
+        (["answer", EXAMPLE, "--index", ROOT / "examples"], "not an index"),
+        (["answer", EXAMPLE, "--model", EXAMPLE], "not a ranker"),
+        (["answer", EXAMPLE, "--reader", "llm"], "no default endpoint"),
+        (["train", EXAMPLE, "-o", EXAMPLE], "left alone"),
+        (["page", "没有这一页"], "has no page"),
+    ],
+)
+def test_errors(arguments, message):
+    done = run(*arguments)
+    assert (done.returncode, done.stdout) == (1, "") and message in done.stderr
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
+def test_every_command_and_option_is_documented(name, command):
+    assert name in DOCS and name in command.help
+    flags = [[*option.opts, *option.secondary_opts] for option in command.params if option.opts[0].startswith("--")]
+    assert [names for names in flags if not any(flag in DOCS for flag in names)] == []
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, gaokao_qa.cli; sys.exit(' '.join({'numpy', 'httpx', 'fastapi'} & {*sys.modules}) or 0)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
