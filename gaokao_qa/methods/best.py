@@ -13,12 +13,12 @@ from gaokao_qa.score.citations import as_context, as_evidence, cite
 from gaokao_qa.score.entailment import shares
 from gaokao_qa.score.features import Case
 from gaokao_qa.score.logic import analyse
-from gaokao_qa.score.overlap import Matcher
+from gaokao_qa.score.overlap import Matcher, normalised
 from gaokao_qa.score.ranker import Ranker, shipped, softmax
 from gaokao_qa.score.signals import Signals
 
 _MAX_PAGES, _CONTEXT = 6, 6
-_PAGE_CUT = 0.8  # of the best page's merit
+_PAGE_CUT = 0.7  # of the best page's merit
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,14 @@ class Best:
         by_evidence = parts["evidence"] * self.evidence
         chances = softmax(by_evidence + parts["wording"] * self.wording)
         evidence = as_evidence(case.overlap, _citations(case, labels, chances)) if self.evidence else []
-        merits = _passage_merits(case, chances)
+        merits, named = _passage_merits(case, chances)
         order = np.argsort(-merits, kind="stable").tolist()
-        kept = [case.dossier.passages[at].page for at in order if merits[at] > _PAGE_CUT * merits[order[0]]]
         is_backed = evidence and by_evidence.any() and by_evidence.argmax() == chances.argmax()
         return Answer(
             shares(labels, chances),
             concepts=list(dict.fromkeys(concept.text for some in case.dossier.concepts for concept in some)),
             quotes=quotes_in(question.text),
-            pages=[credit(matcher.index.page(page)) for page in list(dict.fromkeys(kept))[:_MAX_PAGES]],
+            pages=[credit(matcher.index.page(page)) for page in _kept_pages(case, merits + named)],
             evidence=evidence,
             context=as_context(matcher.index, [case.dossier.passages[at] for at in order[:_CONTEXT]]),
             kind=case.logic.kind,
@@ -78,13 +77,20 @@ def _citations(case: Case, labels: list[str], chances: Floats) -> dict[str, list
     return found
 
 
-def _passage_merits(case: Case, chances: Floats) -> Floats:
-    """How far each passage is about the stem and about the claims that are probably true."""
+def _passage_merits(case: Case, chances: Floats) -> tuple[Floats, Floats]:
+    """How far each passage is about the stem and the claims that are probably true, and how far they name its page."""
     belief = np.zeros(len(case.logic.claims))
     for chance, some in zip(chances if case.logic.sign > 0 else 1 - chances, case.logic.options, strict=True):
         belief[some] += chance
-    topical = case.topicality / max(case.topicality.max(initial=0), 1e-9)
-    return np.asarray(topical + 0.3 * (belief / belief.sum()) @ case.about_claims * (0.3 + topical))
+    belief, topical = normalised(belief**2), case.relative_topicality
+    merits = topical + 0.5 * belief @ case.about_claims * (0.3 + topical)
+    return merits, 0.15 * case.is_concept[0] + 1.2 * belief @ case.is_concept[1:]
+
+
+def _kept_pages(case: Case, merits: Floats) -> list[int]:
+    """As many pages as come close to the best one."""
+    close = [at for at in np.argsort(-merits, kind="stable") if merits[at] > _PAGE_CUT * merits.max()]
+    return list(dict.fromkeys(case.dossier.passages[at].page for at in close))[:_MAX_PAGES]
 
 
 def _trace(case: Case, labels: list[str], parts: dict[str, Floats], merits: Floats) -> dict[str, Any]:

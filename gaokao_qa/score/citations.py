@@ -9,8 +9,10 @@ from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.overlap import Overlap, normalised
 
-MIN_CLAIM_SHARE = 0.3  # of a claim's weight, that a sentence must hold
-MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
+_MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
+_MIN_STEM_SHARE = 0.1  # of the stem's weight, that the sentence's passage must hold
+_MIN_TOPICALITY = 0.3  # of the best passage's
+_MIN_WORDS = 4  # shared with claim and stem together, unless the passage holds a third of a short stem
 _PER_CLAIM = 2
 _MAX_SENTENCE = 300
 
@@ -19,10 +21,14 @@ def cite(overlap: Overlap, topicality: Floats | None = None) -> list[list[int]]:
     """For each text after the stem, the sentences that hold much of it in a passage about the stem, best first."""
     stem, claims = normalised(overlap.weights[0]), normalised(overlap.weights[1:])
     about_stem = overlap.in_passage @ stem
-    shares = overlap.held @ claims.T
-    weight = (about_stem if topicality is None else topicality)[overlap.owners] + 0.5 * overlap.held @ stem
-    is_cited = (shares >= MIN_CLAIM_SHARE) & (about_stem[overlap.owners, None] >= MIN_STEM_SHARE)
-    merits = np.where(is_cited, shares * weight[:, None], 0)
+    topicality = about_stem if topicality is None else topicality
+    on_topic = (about_stem >= _MIN_STEM_SHARE) & (topicality >= _MIN_TOPICALITY * topicality.max(initial=0))
+    words = np.where(overlap.plain_weights > 0.5, overlap.plain_weights, 0)
+    shares, claim_words = overlap.held @ claims.T, overlap.held @ words[1:].T
+    stem_words = np.where(about_stem > 1 / 3, _MIN_WORDS, overlap.in_passage @ words[0])[overlap.owners, None]
+    is_cited = (shares >= _MIN_CLAIM_SHARE) & (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
+    weight = (topicality[overlap.owners] + 0.5 * overlap.held @ stem) * on_topic[overlap.owners]
+    merits = shares * is_cited * weight[:, None]
     best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
     return [[row for row in rows if merits[row, at] > 0.6 * merits[rows[0], at]] for at, rows in enumerate(best)]
 

@@ -57,6 +57,11 @@ class Case:
         timely = 0.25 * self.timing[0] * narrow - 0.35 * (self.timing[1] + self.timing[2])
         return np.asarray(self.about_stem * (1 + named) * (1 + timely))
 
+    @cached_property
+    def relative_topicality(self) -> Floats:
+        """As a share of the best passage's."""
+        return self.topicality / max(self.topicality.max(initial=0), 1e-9)
+
     def features(self) -> dict[str, Floats]:
         """Each signal, by "group/name", with a value for each claim."""
         groups = {"passages": self._passages(), "concepts": self._concepts(), "time": self._time()}
@@ -65,7 +70,7 @@ class Case:
 
     def _passages(self) -> dict[str, Floats]:
         overlap, topical = self.overlap, self.topicality
-        relative = topical / max(_top(topical), 1e-9)
+        relative = self.relative_topicality
         background = (overlap.frequencies + 1) / (self.matcher.index.size + 1)
         stem_in_sentences = overlap.held @ self.stem
         denied = self.claims @ overlap.denied.T
@@ -101,7 +106,7 @@ class Case:
 
     def _concepts(self) -> dict[str, Floats]:
         of_stem, of_claims = self.is_concept[0], self.is_concept[1:]
-        relative = self.topicality / max(_top(self.topicality), 1e-9)
+        relative = self.relative_topicality
         return {
             "has one": _top(of_claims),
             "its page on topic": _top(of_claims * relative),
