@@ -29,6 +29,7 @@ _TRADITIONAL = opencc.OpenCC("s2t")
 
 def run() -> dict[str, Any]:
     """Both."""
+    scale = _scale()
     examples = read_examples(data_folder() / "math/math23k-train.jsonl")
     pairs = find_duplicates([Question(example.text, {}) for example in examples])
     verdicts = {}
@@ -37,7 +38,7 @@ def run() -> dict[str, Any]:
             examples[it.first].answers == examples[it.second].answers for it in pairs if it.is_variant == is_variant
         ]
         verdicts[name] = {"pairs": len(same), "same_answer": np.mean(same)}
-    return {"scale": _scale(), "math23k": verdicts}
+    return {"scale": scale, "math23k": verdicts}
 
 
 def _retyped(question: Question, draw: random.Random) -> Question:

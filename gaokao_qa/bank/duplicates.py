@@ -15,7 +15,10 @@ from gaokao_qa.text import bigrams, codes, fold
 
 THRESHOLD = 0.8
 _BANDS, _ROWS, _BATCH = 24, 4, 2000
-_NOISE = re.compile(r"^\W*[(【\[][^()【\]]{0,8}\d\d[^()【\]]{0,24}[)】\]]|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_")
+_NOISE = re.compile(
+    r"^\s*[(【\[][^\d()]{0,8}(?:19|20)\d\d\W?[^\W\d][^()【\]]{0,24}[)】\]]"  # a source
+    r"|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_"
+)
 _NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[-+×÷*/=<>≤≥%](?![\u3400-\u9fff])|[一二两三四五六七八九十百千]+(?=[个只本人天次米元倍])"
 )
@@ -69,6 +72,10 @@ def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD)
             signals["options"] = _dice(one.options, other.options)
         if (score := sum(signals.values()) / len(signals)) >= threshold:
             is_variant = one.details != other.details or questions[first].needs_figure
+            if "options" not in signals and plain[first] != plain[second]:
+                # One character can change a word problem, so only equal answers show that it has not.
+                answer = questions[first].answer
+                is_variant = is_variant or not answer or answer != questions[second].answer
             keys_differ = not is_variant and bool(one.right & other.wrong or one.wrong & other.right)
             found.append(Duplicate(first, second, score, signals, is_variant, keys_differ))
     return found

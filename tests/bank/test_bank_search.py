@@ -59,6 +59,13 @@ def test_kinds_of_duplicate(other, kind):
     assert [reports.duplicate_record(pair, bank)["kind"] for pair in find_duplicates(bank)] == ([kind] if kind else [])
 
 
+@pytest.mark.parametrize(("answers", "is_variant"), [((None, None), True), (("2", "8/3"), True), (("2", "2"), False)])
+def test_reworded_problems_are_copies_only_if_their_answers_agree(answers, is_variant):
+    stems = ["一根彩带长3米，剪去1/3，还剩多少米？", "一根彩带长3米，剪去1/3米，还剩多少米？"]
+    (pair,) = find_duplicates([Question(stem, {}, answer=answer) for stem, answer in zip(stems, answers, strict=True)])
+    assert pair.is_variant == is_variant
+
+
 def test_a_copy_is_found_among_thousands_of_variants_without_comparing_them_all():
     bank = [Question(f"一本书有{pages}页，看了20页，还剩多少页？", {}) for pages in [*range(30, 3030), 777]]
     pairs = find_duplicates(bank)
