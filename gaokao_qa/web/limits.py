@@ -31,7 +31,7 @@ LIMITS = Limits()
 
 
 def check_size(data: bytes, name: str) -> None:
-    """Refuse, without parsing it, a file that would take long to parse. PDF and .doc are left for the reader to name."""
+    """Refuse, without parsing it, a file that would take long to parse. The reader refuses PDF and .doc."""
     if data.startswith(b"PK\x03\x04"):
         check_count(_office_lines(data, name), LIMITS.lines, "paragraphs or rows")
     elif not data.startswith((b"%PDF", b"\xd0\xcf")):
