@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from gaokao_qa.index import layout
-from gaokao_qa.index.fulltext import COLLECTIONS, OTHER_PASSAGES, PAGES, WIKI_PASSAGES
+from gaokao_qa.index.fulltext import COLLECTIONS, OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, spaced_bigrams
 from gaokao_qa.index.keys import find
 from gaokao_qa.index.writer import IndexWriter
 from index_build.categories import category_tables
@@ -75,7 +75,8 @@ def _write_fulltext(writer: IndexWriter, titles: Titles, progress: bool, failed:
             pages = zip(numbers.tolist(), chunk.arrays("is-wiki")[0].tolist(), chunk.json("tokens"), strict=True)
             for number, is_wiki, (title, *passages) in compress(pages, kept.tolist()):
                 if passages:
-                    collections[PAGES].add(number, whole := " ".join([title, *passages]), phrases=True)
+                    collections[PAGES].add(number, whole := " ".join([title, *passages]))
+                    collections[PHRASES].add(number, spaced_bigrams(whole))
                     waiting += len(whole)
                 for words in passages:
                     collections[WIKI_PASSAGES if is_wiki else OTHER_PASSAGES].add(passage, f"{title} {words}")

@@ -24,13 +24,21 @@ def run(*arguments, stdin=None):
 
 def commands(group, prefix="gaokao-qa"):
     for name, command in group.commands.items():
-        yield from commands(command, f"{prefix} {name}") if hasattr(command, "commands") else [(f"{prefix} {name}", command)]
+        yield from (
+            commands(command, f"{prefix} {name}") if hasattr(command, "commands") else [(f"{prefix} {name}", command)]
+        )
 
 
 def test_the_contract():
     answer = json.loads(run("answer", "-", "--json", stdin=EXAMPLE.read_text("utf-8")).stdout)
     assert {"confidence", "scores", "concepts", "pages"} < answer.keys()
-    assert [answer[name] for name in ("id", "status", "answer", "method", "index")] == ["example", "ok", "C", "best", "starter"]
+    assert [answer[name] for name in ("id", "status", "answer", "method", "index")] == [
+        "example",
+        "ok",
+        "C",
+        "best",
+        "starter",
+    ]
     assert list(answer["evidence"][0]) == ["option", "title", "text", "source", "url", "licence"]
 
 
@@ -50,7 +58,9 @@ def test_a_bad_record_is_named_and_the_rest_answered(tmp_path):
 def test_build_then_inspect_and_evaluate(tmp_path, monkeypatch):
     pages = {"科舉": "[[隋朝]]創立科舉，擴大了統治的社會基礎。[[分类:历史]]", "科举制": "#REDIRECT [[科舉]]"}
     (tmp_path / "a.xml").write_text(dump_xml(pages), "utf-8")
-    assert "1 pages and 1 redirects" in run("build", tmp_path / "a.xml", "--index", tmp_path / "i", "--no-starter").stdout
+    assert (
+        "1 pages and 1 redirects" in run("build", tmp_path / "a.xml", "--index", tmp_path / "i", "--no-starter").stdout
+    )
     monkeypatch.setenv("GAOKAO_QA_INDEX", str(tmp_path / "i"))
     page = json.loads(run("page", "科举制", "--json").stdout)
     assert (page["title"], page["links"], page["categories"]) == ("科舉", ["隋朝"], ["历史"])

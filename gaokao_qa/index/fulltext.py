@@ -12,8 +12,8 @@ from tantivy import Occur, Query
 from gaokao_qa.text import codes, from_codes, squeeze
 
 # Passages of Wikipedia are searched apart from those of textbooks, so that the many cannot crowd out the few.
-PAGES, WIKI_PASSAGES, OTHER_PASSAGES = COLLECTIONS = ("pages", "wiki-passages", "other-passages")
-_HEAP_BYTES = 300_000_000
+PAGES, PHRASES, WIKI_PASSAGES, OTHER_PASSAGES = COLLECTIONS = ("pages", "phrases", "wiki-passages", "other-passages")
+_HEAP_BYTES = 200_000_000
 _TIE_SLACK = 8
 
 
@@ -24,26 +24,30 @@ class Hit(NamedTuple):
     score: float
 
 
+def spaced_bigrams(words: str) -> str:
+    """Space-separated words as a document of PHRASES."""
+    points = codes(squeeze(words.replace(" ", "")))
+    spaced = np.full((len(points[1:]), 3), ord(" "), np.uint32)
+    spaced[:, 0], spaced[:, 1] = points[:-1], points[1:]
+    return from_codes(spaced)
+
+
 class FullTextWriter:
     """Writes one collection. Its single indexing thread keeps the documents in order."""
 
     def __init__(self, folder: Path) -> None:
         schema = tantivy.SchemaBuilder()
         schema.add_integer_field("id", fast=True)
-        schema.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
-        schema.add_text_field("bigrams", tokenizer_name="whitespace", index_option="position")
+        kept = "position" if folder.name == PHRASES else "freq"
+        schema.add_text_field("terms", tokenizer_name="whitespace", index_option=kept)
         folder.mkdir()
         self._writer = tantivy.Index(schema.build(), str(folder)).writer(_HEAP_BYTES, 1)
 
-    def add(self, number: int, words: str, *, phrases: bool = False) -> None:
-        """Add a document of space-separated words; with `phrases`, quotations can be found in it too."""
+    def add(self, number: int, terms: str) -> None:
+        """Add a document of space-separated terms."""
         document = tantivy.Document()
         document.add_integer("id", number)
-        document.add_text("words", words)
-        if phrases and len(points := codes(squeeze(words.replace(" ", "")))) > 1:
-            spaced = np.full((len(points) - 1, 3), ord(" "), np.uint32)
-            spaced[:, 0], spaced[:, 1] = points[:-1], points[1:]
-            document.add_text("bigrams", from_codes(spaced))
+        document.add_text("terms", terms)
         self._writer.add_document(document)
 
     def flush(self) -> None:
@@ -66,34 +70,31 @@ class FullText:
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
         self._clause = lru_cache(2**15)(
-            lambda word: (Occur.Should, Query.term_query(self._schema, "words", word, "freq"))
+            lambda term: (Occur.Should, Query.term_query(self._schema, "terms", term, "freq"))
         )
+        self.frequency = lru_cache(2**17)(lambda term: self._searcher.doc_freq("terms", term))
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
         """The best documents for any of these words, by BM25 (k1 = 1.2, b = 0.75). A repeated word counts again."""
         return self._top(Query.boolean_query(list(map(self._clause, words))), limit) if self.size and limit else []
 
     def containing_most(self, phrases: list[list[str]], limit: int) -> list[Hit]:
-        """The documents that contain the most of these phrases, each given as its run of bigrams."""
-        clauses = [(Occur.Should, self._phrase(run)) for run in phrases if all(map(self.bigram_frequency, run))]
+        """The documents that contain the most of these phrases, each given as its run of terms."""
+        clauses = [self._phrase(run) for run in phrases if all(map(self.frequency, run))]
         clauses = [clause for clause in clauses if len(clauses) == 1 or self._top(clause[1], 1)]
         for least in range(len(clauses), 0, -1):
             if hits := self._top(Query.boolean_query(clauses, least) if len(clauses) > 1 else clauses[0][1], limit):
                 return hits
         return []
 
-    def bigram_frequency(self, bigram: str) -> int:
-        """How many documents hold a bigram."""
-        return self._searcher.doc_freq("bigrams", bigram)
-
-    def _phrase(self, run: list[str]) -> Query:
-        if len(run) == 1:
-            return Query.term_query(self._schema, "bigrams", run[0], "freq")
-        return Query.phrase_query(self._schema, "bigrams", [*run])
+    def _phrase(self, run: list[str]) -> tuple[Occur, Query]:
+        return (
+            self._clause(run[0]) if len(run) == 1 else (Occur.Should, Query.phrase_query(self._schema, "terms", [*run]))
+        )
 
     def _top(self, query: Query, limit: int) -> list[Hit]:
         """Ties go to the lower number, whichever segment each document is in."""
         found = self._searcher.search(query, min(limit, self.size) + _TIE_SLACK, count=False).hits
-        numbers = self._searcher.fast_field_values("id", [address for _, address in found])
-        hits = [Hit(int(number or 0), round(score, 4)) for number, (score, _) in zip(numbers, found, strict=True)]
-        return sorted(hits, key=lambda hit: (-hit.score, hit.id))[:limit]
+        numbers = self._searcher.fast_field_values("id", [address for _, address in found]) if found else []
+        ranked = sorted(zip([-round(score, 4) for score, _ in found], numbers, strict=True))
+        return [Hit(int(number or 0), -score) for score, number in ranked[:limit]]

@@ -71,7 +71,7 @@ def _by_equation(question: Question) -> Answer | None:
 def _citations(case: Case, labels: list[str], chances: Floats) -> dict[str, list[int]]:
     """A claim's sentences go to the likeliest option that makes it."""
     found: dict[str, list[int]] = {label: [] for label in labels}
-    for claim, sentences in enumerate(cite(case.overlap, case.topicality)):
+    for claim, sentences in enumerate(cite(case.overlap, case.topicality, case.is_concept[1:] + case.is_quoted)):
         if makers := [at for at, some in enumerate(case.logic.options) if claim in some]:
             found[labels[max(makers, key=chances.__getitem__)]] += sentences
     return found

@@ -2,7 +2,7 @@
 
 import re
 
-from gaokao_qa.index.fulltext import PAGES
+from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.reader import Index
 from gaokao_qa.text import bigrams, fold, squeeze
 
@@ -20,4 +20,4 @@ def quotes_in(text: str) -> list[str]:
 def quote_pages(index: Index, quotes: list[str], limit: int = MAX_PAGES) -> list[int]:
     """The pages that exactly contain the most of these quotations."""
     runs = [run for quote in quotes if (run := bigrams(squeeze(fold(quote))))]
-    return [hit.id for hit in index.fulltext[PAGES].containing_most(runs, limit)]
+    return [hit.id for hit in index.fulltext[PHRASES].containing_most(runs, limit)]

@@ -10,22 +10,27 @@ from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.overlap import Overlap, normalised
 
 _MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
-_MIN_STEM_SHARE = 0.1  # of the stem's weight, that the sentence's passage must hold
+_MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
 _MIN_TOPICALITY = 0.3  # of the best passage's
-_MIN_WORDS = 4  # shared with claim and stem together, unless the passage holds a third of a short stem
+_MIN_WORDS = 4.3  # shared with claim and stem together, unless the passage holds a third of a short stem
 _PER_CLAIM = 2
 _MAX_SENTENCE = 300
 
 
-def cite(overlap: Overlap, topicality: Floats | None = None) -> list[list[int]]:
-    """For each text after the stem, the sentences that hold much of it in a passage about the stem, best first."""
+def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | None = None) -> list[list[int]]:
+    """For each text after the stem, the sentences that hold much of it in a passage about the stem, best first.
+
+    `named` is claims by passages: a page that the claim names, or the stem quotes, needs fewer words in common.
+    """
     stem, claims = normalised(overlap.weights[0]), normalised(overlap.weights[1:])
     about_stem = overlap.in_passage @ stem
     topicality = about_stem if topicality is None else topicality
     on_topic = (about_stem >= _MIN_STEM_SHARE) & (topicality >= _MIN_TOPICALITY * topicality.max(initial=0))
-    words = np.where(overlap.plain_weights > 0.5, overlap.plain_weights, 0)
+    words = overlap.plain_weights * [len(term) > 1 for term in overlap.terms]
     shares, claim_words = overlap.held @ claims.T, overlap.held @ words[1:].T
     stem_words = np.where(about_stem > 1 / 3, _MIN_WORDS, overlap.in_passage @ words[0])[overlap.owners, None]
+    if named is not None:
+        stem_words = stem_words + 2 * named.T[overlap.owners]
     is_cited = (shares >= _MIN_CLAIM_SHARE) & (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
     weight = (topicality[overlap.owners] + 0.5 * overlap.held @ stem) * on_topic[overlap.owners]
     merits = shares * is_cited * weight[:, None]

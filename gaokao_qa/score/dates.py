@@ -31,7 +31,7 @@ _DATE = re.compile(
     rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽]"
     rf"[帝宗]|始皇))(?P<dynasty_part>{_PART})?"
 )
-_LEAD = 120
+LEAD = 120  # characters of a page that can date it
 
 
 def spans_in(folded: str) -> list[Span]:
@@ -46,7 +46,7 @@ def cover(spans: list[Span]) -> Span | None:
 
 def subject_span(folded_page: str) -> Span | None:
     """When a page's subject happened or lived: the dates in its opening brackets, else in its first sentence."""
-    lead = folded_page[:_LEAD].partition("。")[0]
+    lead = folded_page[:LEAD].partition("。")[0]
     bracketed = (cover(spans_in("公元" + inside.lstrip("约"))) for inside in re.findall(r"\(([^()]*)\)", lead))
     return next(filter(None, bracketed), None) or cover(spans_in(lead))
 

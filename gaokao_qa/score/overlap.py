@@ -6,15 +6,16 @@ A term is a pair of neighbouring characters or a one-character word, so a match 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaokao_qa.index.fulltext import PAGES
+from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.index.vectors import Floats, idf
-from gaokao_qa.score.dates import subject_span
+from gaokao_qa.score.dates import LEAD, subject_span
 from gaokao_qa.text import codes, cut, fold, sentence_spans
 
 _ACROSS_WORDS, _ONE_CHARACTER = 0.4, 0.5  # weights, against 1 for a pair within a word
@@ -22,16 +23,10 @@ _DENIAL = re.compile(r"(?:尚未|并未|未能|没有|并非|不是|并不|不�
 
 
 class _Text(NamedTuple):
-    sentences: list[tuple[int, int]]
-    terms: NDArray[np.uint64]  # distinct within a sentence
-    rows: NDArray[np.int64]  # the sentence of each term
-    denied: NDArray[np.bool_]  # whether it follows a negation in its clause
-
-
-def _term_codes(folded: str) -> NDArray[np.uint64]:
-    """For each character, its own code and the code of the pair that it starts."""
-    points = codes(folded + " ").astype(np.uint64)
-    return np.column_stack([points[:-1] << 21, points[:-1] << 21 | points[1:]])
+    folded: str  # with a line end after it, so that no pair runs on into the next passage
+    sentences: list[tuple[int, int]]  # in the page
+    offsets: list[int]  # where each sentence starts in `folded`
+    denials: list[int]  # where each negated stretch starts and ends in `folded`
 
 
 class Matcher:
@@ -40,25 +35,20 @@ class Matcher:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.text = lru_cache(8192)(self._read)
-        self.frequency = lru_cache(2**17)(self._frequency)
-        self.subject_span = lru_cache(2**15)(lambda page: subject_span(index.folded(page)))
+        self.subject_span = lru_cache(2**15)(lambda page: subject_span(fold(index.page(page).text[:LEAD])))
+        self._word_frequency = lru_cache(2**14)(lambda word: int(index.vectors["words"].frequencies([word])[0]))
 
     def _read(self, passage: Passage) -> _Text:
         page, start, end = passage
-        sentences = sentence_spans(self.index.page(page).text, start, end) or [(start, end)]
-        folded = self.index.folded(page)[start:end]
-        rows = np.maximum(np.searchsorted([at - start for at, _ in sentences], np.arange(len(folded)), "right") - 1, 0)
-        denied = np.zeros(len(folded), bool)
-        for denial in _DENIAL.finditer(folded):
-            denied[denial.start() : denial.end()] = True
-        terms = _term_codes(folded).ravel()
-        first = np.unique(terms << 16 | rows.repeat(2).astype(np.uint64), return_index=True)[1]
-        return _Text(sentences, terms[first], rows[first // 2], denied[first // 2])
+        text = self.index.page(page).text
+        sentences, folded = sentence_spans(text, start, end) or [(start, end)], fold(text[start:end]) + "\n"
+        denials = [edge for denial in _DENIAL.finditer(folded) for edge in denial.span()]
+        return _Text(folded, sentences, [0, *(at - start for at, _ in sentences[1:])], denials)
 
-    def _frequency(self, term: str) -> int:
-        if len(term) == 1:
-            return int(self.index.vectors["words"].frequencies([term])[0])
-        return self.index.fulltext[PAGES].bigram_frequency(term)
+    def frequency(self, term: str) -> int:
+        """On how many pages a term occurs."""
+        found: int = (self._word_frequency if len(term) == 1 else self.index.fulltext[PHRASES].frequency)(term)
+        return found
 
     def terms(self, text: str) -> dict[str, float]:
         """A text's terms with their weights, before idf."""
@@ -105,18 +95,27 @@ class Overlap:
         self.in_passage = np.minimum(self.counts, 1)
 
     def _fill(self, read: list[_Text]) -> None:
-        wanted = _term_codes("".join(term.ljust(2, "\0") for term in self.terms))[::2, 1]
-        terms = np.concatenate([text.terms for text in read])
-        may_match = np.zeros(2**16, bool)  # a cheap first sieve
-        may_match[(wanted ^ wanted >> 20).astype(np.uint16)] = True
-        at = may_match[(terms ^ terms >> 20).astype(np.uint16)].nonzero()[0]
-        columns = wanted.searchsorted(terms[at])
-        exact = wanted.take(columns, mode="clip") == terms[at]
-        at, columns = at[exact], columns[exact]
-        owners = np.cumsum([len(text.terms) for text in read]).searchsorted(at, "right")
-        rows = np.concatenate([text.rows for text in read])[at] + self.firsts[owners]
-        self.held[rows, columns] = 1
-        self.denied[rows, columns] = np.concatenate([text.denied for text in read])[at]
+        starts = [0, *accumulate(len(text.folded) for text in read)]
+        offsets = np.array([start + at for text, start in zip(read, starts, strict=False) for at in text.offsets])
+        denials = np.array([start + at for text, start in zip(read, starts, strict=False) for at in text.denials])
+        places, columns = _occurrences(self.terms, "".join(text.folded for text in read))
+        rows, is_affirmed = offsets.searchsorted(places, "right") - 1, denials.searchsorted(places, "right") % 2 == 0
+        self.held[rows, columns] = self.denied[rows, columns] = 1
+        self.denied[rows[is_affirmed], columns[is_affirmed]] = 0
+
+
+def _occurrences(terms: list[str], text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The place of each occurrence of a term in a text, and which term it is."""
+    firsts, seconds = codes("".join(term.ljust(2, "\0") for term in terms)).reshape(-1, 2).T
+    points, letters = codes(text), np.unique(np.concatenate([[0], firsts, seconds]))
+    number = np.full(letters[-1] + 2, len(letters), np.int16)  # characters that no term has share the last number
+    number[letters] = np.arange(len(letters))
+    column = np.full((len(letters) + 1, len(letters) + 1), -1, np.int16)
+    column[number[firsts], number[seconds]] = np.arange(len(terms))
+    numbers = number.take(points, mode="clip")
+    at = (numbers[:-1] < len(letters)).nonzero()[0]
+    found = np.concatenate([column[numbers[at], 0], column[numbers[at], numbers[at + 1]]])
+    return np.tile(at, 2)[found >= 0], found[found >= 0].astype(np.int64)
 
 
 def normalised(weights: Floats) -> Floats:

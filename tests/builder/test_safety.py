@@ -58,7 +58,10 @@ def test_a_full_disk_leaves_the_old_index_and_the_build_resumes(dump, old, monke
 
 def test_a_killed_build_leaves_the_old_index(dump, old):
     script = "import os, sys; from index_build import builder as b; b.IndexWriter.commit = lambda *_: os._exit(9); "
-    assert subprocess.run([sys.executable, "-c", script + "b.build(sys.argv[1:2], sys.argv[2])", dump, old]).returncode == 9
+    assert (
+        subprocess.run([sys.executable, "-c", script + "b.build(sys.argv[1:2], sys.argv[2])", dump, old]).returncode
+        == 9
+    )
     assert Engine.open(old).page("旧页")
 
 

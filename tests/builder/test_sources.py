@@ -47,7 +47,9 @@ def test_mediawiki(tmp_path, name, content):
 
 def test_shards_redirect_to_each_other_and_give_the_date(tmp_path):
     first, second = dump_xml({"秦": "#REDIRECT [[秦朝]]"}), dump_xml({"秦朝": "定都咸阳。"})
-    engine = built(tmp_path, {"zhwiki-2026-03-01-p1p1.xml": first, "zhwiki-2026-03-01-p2p2.xml": second, "SHA256SUMS": "x"})
+    engine = built(
+        tmp_path, {"zhwiki-2026-03-01-p1p1.xml": first, "zhwiki-2026-03-01-p2p2.xml": second, "SHA256SUMS": "x"}
+    )
     assert engine.page("秦")[0].text == "定都咸阳。"
     assert engine.index.manifest["dump_date"] == "2026-03-01"
 
@@ -61,7 +63,11 @@ def test_wikiextractor_and_cirrus(tmp_path):
         "cirrus.json.gz": gzip.compress(f'{{"index": {{"_id": "1"}}}}\n{json.dumps(cirrus)}\n'.encode()),
     }
     engine = built(tmp_path, files)
-    assert [engine.page(title)[0].text for title in ("唐朝", "宋朝", "大汉")] == ["定都长安。", "定都开封。", "汉承秦制。"]
+    assert [engine.page(title)[0].text for title in ("唐朝", "宋朝", "大汉")] == [
+        "定都长安。",
+        "定都开封。",
+        "汉承秦制。",
+    ]
     assert engine.page("唐朝")[0].url == url
 
 

@@ -19,7 +19,9 @@ WELL_FORMED = st.one_of(
     HAN.map("<!--{}-->".format),
     HAN.map("<span>{}</span>".format),
 )
-PIECES = "{{ }} [[ ]] {| |} | = -{ }- <ref> </ref> <!-- --> '' * == : ; 文 bd convert frac Infobox File: 1 |- ! rowspan=2"
+PIECES = (
+    "{{ }} [[ ]] {| |} | = -{ }- <ref> </ref> <!-- --> '' * == : ; 文 bd convert frac Infobox File: 1 |- ! rowspan=2"
+)
 
 
 @pytest.mark.parametrize(("wikitext", "text"), CASES.values(), ids=CASES)

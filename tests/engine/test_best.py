@@ -89,7 +89,10 @@ def test_training_learns_a_banks_habit(starter, tmp_path):
         bank.append(Question(stem, options, at, key))
     done = train(starter, bank[:60])
     done.ranker.save(tmp_path / "mine.npz")
-    right = [sum(it.answer(q).answer == q.answer for q in bank[60:]) for it in (starter, Engine(starter.index, tmp_path / "mine.npz"))]
+    right = [
+        sum(it.answer(q).answer == q.answer for q in bank[60:])
+        for it in (starter, Engine(starter.index, tmp_path / "mine.npz"))
+    ]
     assert done.accuracy > 0.9 and right[0] < 8 and right[1] > 17
     with pytest.raises(InputError, match="needs 30 distinct"):
         train(starter, bank[:1] * 100)

@@ -32,7 +32,9 @@ def evaluation(starter):
 def test_statistics_agree_with_scipy_and_scikit_learn(seed):
     draw = random.Random(seed)
     first, second = ([draw.random() < rate for _ in range(60)] for rate in (0.6, 0.4))
-    assert accuracy(first)["interval"] == approx(list(binomtest(sum(first), 60).proportion_ci(method="wilson")), abs=1e-4)
+    assert accuracy(first)["interval"] == approx(
+        list(binomtest(sum(first), 60).proportion_ci(method="wilson")), abs=1e-4
+    )
     differing = [a for a, b in zip(first, second, strict=True) if a != b]
     assert paired(first, second)["p"] == approx(binomtest(sum(differing), len(differing)).pvalue, rel=0.01)
     stated = [draw.random() for _ in first]
@@ -79,7 +81,11 @@ def test_a_missing_key_is_refused(starter):
 
 
 def test_near_duplicates():
-    stems = ["商鞅在秦国主持变法，废井田，开阡陌，奖励耕战", "(2020)商鞅在秦國主持變法,廢井田,開阡陌,其影响是", "王安石在北宋推行青苗法和募役法"]
+    stems = [
+        "商鞅在秦国主持变法，废井田，开阡陌，奖励耕战",
+        "(2020)商鞅在秦國主持變法,廢井田,開阡陌,其影响是",
+        "王安石在北宋推行青苗法和募役法",
+    ]
     first, copy, other = (Question(stem, {"A": "甲", "B": "乙"}) for stem in stems)
     assert without_duplicates_of([copy, other], [first]) == [other]
     families = groups([first, copy, other])

@@ -90,7 +90,9 @@ def test_several_pages_count_as_their_centroid_and_none_as_the_text(engine):
 
 def test_bm25(engine):
     def bm25(count, length, pages):
-        return log(1 + (3 - pages + 0.5) / (pages + 0.5)) * count * 2.2 / (count + 1.2 * (0.25 + 0.75 * length / (14 / 3)))
+        return (
+            log(1 + (3 - pages + 0.5) / (pages + 0.5)) * count * 2.2 / (count + 1.2 * (0.25 + 0.75 * length / (14 / 3)))
+        )
 
     hits = engine.index.fulltext[PAGES].search(["law", "wall"], 5)
     assert dict(hits) == approx({0: bm25(2, 5, 2) + bm25(1, 5, 1), 1: bm25(1, 5, 2)}, abs=1e-3)

@@ -14,7 +14,14 @@ def question(stem, *options):
 
 @pytest.mark.parametrize(
     "stem",
-    ["下列说法不正确的是（  ）", "其影响不包括", "由材料不能得出", "與此無關的制度是：", "下列不属于“四书”的是", "哪一项是错误的？"],
+    [
+        "下列说法不正确的是（  ）",
+        "其影响不包括",
+        "由材料不能得出",
+        "與此無關的制度是：",
+        "下列不属于“四书”的是",
+        "哪一项是错误的？",
+    ],
 )
 def test_negative_stems(stem):
     assert asks_for_false(stem)
@@ -89,6 +96,8 @@ def test_a_page_is_dated_by_its_opening():
     assert subject_span(fold("某条约于1842年签订。1997年失效。")) == (1842, 1842)
 
 
-@given(st.lists(st.sampled_from([*"前年十元二〇1908—至代初唐", "世纪", "年代", "公元", "康熙"]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from([*"前年十元二〇1908—至代初唐", "世纪", "年代", "公元", "康熙"]), max_size=12).map("".join)
+)
 def test_spans_run_forwards(text):
     assert all(first <= last for first, last in spans_in(text))

@@ -1,0 +1,46 @@
+"""`python -m eval.speed.build SMALL LARGE`: builds beside the peers on the small dump, and alone on the large one.
+
+The large index stays in the work folder, for eval.speed.answer.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from eval.data import save
+from eval.indexes import WORK
+from eval.speed.measure import machine, run
+from eval.speed.pipelines import wikiextractor
+from gaokao_qa.index.layout import read_manifest
+from gaokao_qa.parallel import cores
+
+
+def _build(dump: Path, folder: Path) -> dict[str, Any]:
+    measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, watch_memory=True)
+    facts = read_manifest(folder)
+    sizes = {"dump_megabytes": dump.stat().st_size >> 20, "index_megabytes": sum(facts["sizes"].values()) >> 20}
+    return measured | sizes | {"pages": facts["pages"], "redirects": facts["redirects"]}
+
+
+def main(small: Path, large: Path) -> None:
+    """Write results/speed-build.json."""
+    results = machine()
+    with tempfile.TemporaryDirectory() as name:
+        out, pipelines = Path(name), ["-m", "eval.speed.pipelines"]
+        gensim = ["-m", "gensim.scripts.segment_wiki", "-f", small, "-o", out / "g.json", "-w", cores(), "-m", 0]
+        results["extraction"] = {
+            "gaokao-qa": run(*pipelines, "extract", small, out / "ours"),
+            "wikiextractor": run(*wikiextractor(small, out / "theirs")),
+            "gensim": run(*gensim),
+        }
+        results["build"] = {
+            "gaokao-qa": _build(small, out / "index"),
+            "wikiextractor + OpenCC + jieba + bm25s": run(*pipelines, "peer", small, out / "peer", watch_memory=True),
+        }
+    results["large build"] = _build(large, WORK / "full-size")
+    save("speed-build", results)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
