@@ -49,12 +49,13 @@ def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") 
 def add_table(document: Document, heading: str, rows: Sequence[Sequence[object]], widths: Sequence[float]) -> Table:
     """Appends a ruled table under a heading. Column widths are in centimetres, of which the page has 17."""
     document.add_heading(printable(heading))
-    table: Table = document.add_table(0, len(widths), "Table Grid")
+    table: Table = document.add_table(len(rows), len(widths), "Table Grid")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
-        column.width = Cm(width)
-    for row in rows:
-        for cell, value in zip(table.add_row().cells, row, strict=False):
+        for part in (column, *column.cells):  # Word goes by the cells, LibreOffice by the column
+            part.width = Cm(width)
+    for line, row in zip(table.rows, rows, strict=True):
+        for cell, value in zip(line.cells, row, strict=False):
             cell.text = printable(str(value))
     return table
 
