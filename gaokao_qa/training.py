@@ -80,7 +80,8 @@ def fit(
     base = base or Ranker([], np.zeros(len(STRUCTURAL)), "")
     prior, keys = np.append(base.mix, np.zeros(len(JUDGED))), [example.key for example in examples]
     folds = list(GroupKFold(FOLDS).split(keys, groups=[families[example.question] for example in examples]))
-    columns, held_out = {}, {}
+    columns: dict[int, Floats] = {}
+    held_out: dict[int, Floats] = {}
     for seen, unseen in tqdm(folds, "Fitting", disable=not progress):
         ranker = Ranker([*base.judges, fit_judge([examples[at] for at in seen], without)], prior, "")
         columns |= {at: ranker.columns(examples[at].signals) for at in unseen}

@@ -2,12 +2,13 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from gaokao_qa import __version__
-from gaokao_qa.cli import answer, build, check, download, evaluate, inspect, serve, solve, train
+from gaokao_qa.cli import answer, bank, build, check, download, evaluate, inspect, serve, solve, train
 from gaokao_qa.cli.terminal import complain
 from gaokao_qa.errors import InputError
 
@@ -18,11 +19,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (answer.answer, build.build, download.download, inspect.page, inspect.search, train.train, solve.solve):
-    app.command()(command)
-for command in (check.check, check.export, serve.serve):
-    app.command()(command)
-app.command("eval")(evaluate.evaluate)
+_COMMANDS: list[Callable[..., None]] = [answer.answer, check.check, check.export, serve.serve, build.build]
+_COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate, train.train, solve.solve]
+for command in _COMMANDS:
+    app.command("eval" if command is evaluate.evaluate else None)(command)
+app.add_typer(bank.app, name="bank")
 
 
 def _show_version(asked: bool) -> None:

@@ -21,8 +21,8 @@ _STATUS_NOTES = {
 def answer(
     files: options.Files,
     index: options.IndexFolder = None,
-    method: Annotated[str, typer.Option(help=options.METHOD_HELP)] = "best",
-    reader: Annotated[options.ReaderName | None, typer.Option(help="A model that reads the evidence.")] = None,
+    method: options.MethodName = "best",
+    reader: options.ReaderName = None,
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,

@@ -15,13 +15,11 @@ from gaokao_qa.errors import InputError
 if TYPE_CHECKING:
     from gaokao_qa.keycheck import Checked
 
-Reader = Annotated[options.ReaderName | None, typer.Option(help="A model that reads the evidence.")]
-
 
 def check(
     files: options.Files,
     index: options.IndexFolder = None,
-    reader: Reader = None,
+    reader: options.ReaderName = None,
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
@@ -48,8 +46,8 @@ def export(
     files: options.Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .docx, .xlsx or .html file.")],
     index: options.IndexFolder = None,
-    method: Annotated[str, typer.Option(help=options.METHOD_HELP)] = "best",
-    reader: Reader = None,
+    method: options.MethodName = "best",
+    reader: options.ReaderName = None,
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from gaokao_qa.cli.terminal import complain
+from gaokao_qa.cli.terminal import complain, say
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from gaokao_qa.score.readers import Reader
 
 METHOD_HELP = "best, paper or bm25, with any settings after a colon: paper:k=10,domain=off."
-ReaderName = Literal["encoder", "llm", "llm-closed-book"]
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Questions in any format, or - for stdin.")]
 IndexFolder = Annotated[
@@ -25,6 +24,10 @@ IndexFolder = Annotated[
 Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A ranker written by `train`.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Default: all cores.")]
+ReaderName = Annotated[
+    Literal["encoder", "llm", "llm-closed-book"] | None, typer.Option(help="A model that reads the evidence.")
+]
+MethodName = Annotated[str, typer.Option(help=METHOD_HELP)]
 LLMUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, for the llm readers.")]
 LLMModel = Annotated[str | None, typer.Option(metavar="NAME", help="The model at that endpoint.")]
 
@@ -42,6 +45,8 @@ def questions_in(
             reading = read_file(file, need_options=need_options)
             questions += [it for it in reading.questions if it.answer or not need_keys]
             errors += reading.errors
+            if reading.skipped:
+                say(f"{file}: left out {reading.skipped} questions that are not multiple-choice", err=True)
             if need_keys and (unkeyed := [str(it.id) for it in reading.questions if not it.answer]):
                 raise InputError(f"{file}: no key for {len(unkeyed)} questions, left out: {', '.join(unkeyed[:10])}")
         except InputError as error:

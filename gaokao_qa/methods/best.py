@@ -69,11 +69,12 @@ def _by_equation(question: Question) -> Answer | None:
 
 
 def _citations(case: Case, labels: list[str], chances: Floats) -> dict[str, list[int]]:
-    """A claim's sentences go to the likeliest option that makes it."""
+    """A claim's sentences go to the likeliest option that makes it. A claim that loses gets only its best."""
     found: dict[str, list[int]] = {label: [] for label in labels}
     for claim, sentences in enumerate(cite(case.overlap, case.topicality, case.is_concept[1:] + case.is_quoted)):
         if makers := [at for at, some in enumerate(case.logic.options) if claim in some]:
-            found[labels[max(makers, key=chances.__getitem__)]] += sentences
+            maker = max(makers, key=chances.__getitem__)
+            found[labels[maker]] += sentences if maker == chances.argmax() else sentences[:1]
     return found
 
 

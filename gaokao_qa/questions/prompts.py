@@ -40,7 +40,7 @@ def last_question(prompt: str) -> Question:
     options = "".join(it for it in sentences if LABEL.match(it.lstrip()) or not _INSTRUCTION.search(it))
     brief = next(filter(_INSTRUCTION.search, _SENTENCE.findall(prompt[:200])), "")
     kind = re.search("多项选择题|多选题|不定项", brief)
-    fields = {"id": 1, "stem": _OPTIONS_HEADING.sub("\n", stem + options), "type": kind and kind[0]}
+    fields = {"id": 1, "stem": _OPTIONS_HEADING.sub("\n", stem + options)} | ({"type": kind[0]} if kind else {})
     return build(fields | {"subject": subject_in(brief)}, {}, need_options=True)
 
 

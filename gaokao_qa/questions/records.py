@@ -38,7 +38,7 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
     fields = notes | fields
     if "passage" in fields:
         stem = f"{text_of(fields['passage'])}\n{stem}".strip()
-    _check(stem, options, need_options)
+    _check(f"{fields['id']}", stem, options, need_options)
     if isinstance(fields["id"], float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])
     if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
@@ -122,7 +122,7 @@ def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
     return dict(zip(LETTERS, without_labels(texts), strict=False))
 
 
-def _check(stem: str, options: dict[str, str], need_options: bool) -> None:
+def _check(name: str, stem: str, options: dict[str, str], need_options: bool) -> None:
     check_length(stem, *options.values())
     if not stem:
         raise InputError('no stem: expected text before the options, or a field such as "stem" or 题干')
@@ -131,7 +131,7 @@ def _check(stem: str, options: dict[str, str], need_options: bool) -> None:
     if not all(options.values()):
         raise InputError(f"option {next(letter for letter, text in options.items() if not text)} is empty")
     try:
-        "".join([stem, *options.values()]).encode()
+        "".join([name, stem, *options.values()]).encode()
     except UnicodeEncodeError:
         raise InputError("the text holds half of a surrogate pair") from None
 

@@ -32,7 +32,7 @@ def resolve(index: Index, concept: Concept, matched: Collection[str]) -> list[in
         candidates[index.page(number).source] += _senses(index, number)
     others = [title for title in matched if title != concept.title]
     return [
-        max(senses, key=lambda sense: context_score(index, *sense, others) if len(senses) > 1 else 0)[0]
+        max(senses, key=lambda sense: context_score(index, sense[0], sense[1], others) if len(senses) > 1 else 0)[0]
         for senses in candidates.values()
         if senses
     ]

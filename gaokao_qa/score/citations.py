@@ -10,6 +10,7 @@ from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.overlap import Overlap, normalised
 
 _MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
+_MIN_CENTRAL_SHARE = 0.3  # the same, for several words in one of the best passages
 _MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
 _MIN_TOPICALITY = 0.3  # of the best passage's
 _MIN_WORDS = 4.3  # shared with claim and stem together, unless the passage holds a third of a short stem
@@ -25,13 +26,16 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
     stem, claims = normalised(overlap.weights[0]), normalised(overlap.weights[1:])
     about_stem = overlap.in_passage @ stem
     topicality = about_stem if topicality is None else topicality
-    on_topic = (about_stem >= _MIN_STEM_SHARE) & (topicality >= _MIN_TOPICALITY * topicality.max(initial=0))
+    relative = topicality / max(topicality.max(initial=0), 1e-9)
+    on_topic = (about_stem >= _MIN_STEM_SHARE) & (relative >= _MIN_TOPICALITY)
     words = overlap.plain_weights * [len(term) > 1 for term in overlap.terms]
     shares, claim_words = overlap.held @ claims.T, overlap.held @ words[1:].T
     stem_words = np.where(about_stem > 1 / 3, _MIN_WORDS, overlap.in_passage @ words[0])[overlap.owners, None]
     if named is not None:
         stem_words = stem_words + 2 * named.T[overlap.owners]
-    is_cited = (shares >= _MIN_CLAIM_SHARE) & (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
+    is_central = (relative[overlap.owners, None] > 0.8) & (claim_words > 2)
+    is_cited = shares >= np.where(is_central, _MIN_CENTRAL_SHARE, _MIN_CLAIM_SHARE)
+    is_cited &= (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
     weight = (topicality[overlap.owners] + 0.5 * overlap.held @ stem) * on_topic[overlap.owners]
     merits = shares * is_cited * weight[:, None]
     best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()

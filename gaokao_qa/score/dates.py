@@ -5,7 +5,7 @@ import re
 from gaokao_qa.score.eras import DYNASTIES, DYNASTY_RUNS, PERIODS, REIGNS
 
 Span = tuple[int, int]
-_DIGITS = {char: value for value, chars in enumerate("〇○零 一元 二两 三 四 五 六 七 八 九".split()) for char in chars}
+_DIGITS = dict(zip("〇○零元一二三四五六七八九", [0, 0, 0, 1, *range(1, 10)], strict=True))
 _PARTS = {
     "中后期|中晚期|中叶以后|中期以后|下半叶|下半期|后半期": (0.5, 1.0),
     "上半叶|上半期|前半期": (0.0, 0.5),
@@ -23,13 +23,15 @@ _TO = r"[-—–―~〜至到、]{1,2}"
 _NOT_A_DYNASTY = r"(?<![说表证发文声光透工经通纪公美单多资黄现基奖周四澄])"
 _DATE = re.compile(
     rf"(?P<era>(?:公元)?前|公元)?(?<![\d.])(?:"
-    rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL})世纪(?:的?(?P<decade>\d0|[一二三四五六七八九]{{1,2}}十)年代)?"
+    rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL})世纪"
+    r"(?:的?(?P<decade>\d0|[一二三四五六七八九]{1,2}十)年代)?"
     rf"(?P<century_part>{_PART})?"
-    rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
+    rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})"
+    rf"(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
     rf"年(?P<years>代|多|来|前(?!后)|间|的历史|之久)?)"
     rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
-    rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽]"
-    rf"[帝宗]|始皇))(?P<dynasty_part>{_PART})?"
+    rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])"
+    rf"(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽][帝宗]|始皇))(?P<dynasty_part>{_PART})?"
 )
 LEAD = 120  # characters of a page that can date it
 

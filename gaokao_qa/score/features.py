@@ -64,7 +64,12 @@ class Case:
 
     def features(self) -> dict[str, Floats]:
         """Each signal, by "group/name", with a value for each claim."""
-        groups = {"passages": self._passages(), "concepts": self._concepts(), "time": self._time()}
+        groups = {
+            "passages": self._passages(),
+            "concepts": self._concepts(),
+            "time": self._time(),
+            "options": self._options(),
+        }
         ones = np.ones(len(self.logic.claims))
         return {f"{group}/{name}": ones * value for group, some in groups.items() for name, value in some.items()}
 
@@ -134,6 +139,16 @@ class Case:
                 found[f"attested {side} {name}"] = _top(self.best_sentences**2 * passages)
                 found[f"typically {side} {name}"] = typical @ passages
         return found
+
+    def _options(self) -> dict[str, Floats]:
+        """False options tend to be variations on the true one."""
+        terms = np.sqrt(normalised((self.overlap.plain_weights[1:] > 0).astype(float)))
+        topics = np.sqrt(_sharpened(self.about_claims, 4))
+        return {
+            "like another": _top(terms @ terms.T * (1 - np.eye(len(terms)))),
+            "on the others' topic": (topics @ topics.T).mean(1),
+            "length": np.log([len(claim) + 1 for claim in self.logic.claims]),
+        }
 
     def claim_dates(self) -> Floats:
         """When each claim happened, on the time scale: by its own date, else by the passage most about it."""

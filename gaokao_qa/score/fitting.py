@@ -50,7 +50,7 @@ def _fit_network(inputs: Any, truths: Any) -> tuple[Floats, Floats, Floats, Floa
     scaled = (inputs.clip(low, high) - mean) / spread
     epochs = int(np.clip(_STEPS * _BATCH // len(inputs), 6, 60))
     settings = {
-        "alpha": min(4e4 / len(inputs), 20),
+        "alpha": min(3e4 / len(inputs), 20),
         "batch_size": min(_BATCH, len(inputs)),
         "learning_rate_init": 0.002,
     }

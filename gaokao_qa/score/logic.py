@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from gaokao_qa.questions import Question
@@ -13,7 +14,8 @@ _ONLY_NUMBERS = re.compile(rf"(?:[{_CIRCLED}][\W_和与及]*)+")
 _STEP = re.compile(r"\s*(?:[-—–]*[→>＞]|[-—–]+|[、，,]|\s)\s*")
 _QUOTED = re.compile(r"“[^“”]*”|《[^《》]*》|\([^()]*\)")
 _CLAUSE_END = re.compile(r"[,。;:?!\n]")
-_FALSE = "不(?:正确|准确|恰当|确切|合理|科学|妥当?|当|对|实|成立|相?符|一致|匹配|可信|可行|相关)|(?<![的要了])错误|有误|无关|相悖|相违背"
+_FALSE = "不(?:正确|准确|恰当|确切|合理|科学|妥当?|当|对|实|成立|相?符|一致|匹配|可信|可行|相关)"
+_FALSE += "|(?<![的要了])错误|有误|无关|相悖|相违背"
 _FAILS_TO = (
     "不(?:属于|符合|能|可能|可以|会|应|宜|适[合宜用]|需要|具[有备]|是|再|受|包[括含])|无法|[未没]能|有悖|违背了?史实"
 )
@@ -74,7 +76,7 @@ def _numbered(stem: str, options: list[str]) -> tuple[str, list[str], list[list[
         if (at := stem.rfind(mark, 0, starts[0])) < 0:
             return None
         starts.insert(0, at)
-    claims = [stem[start + 1 : end].strip() for start, end in zip(starts, starts[1:], strict=False)]
+    claims = [stem[start + 1 : end].strip() for start, end in pairwise(starts)]
     # The question itself may follow the last statement.
     claims[-1], *after = re.split(rf"[{_CIRCLED}]|(?<=[。\n])\s*(?=\S)", claims[-1], maxsplit=1)
     return stem[: starts[0]] + "".join(after), claims, members

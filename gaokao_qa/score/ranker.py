@@ -39,7 +39,7 @@ class Judge:
         inputs = signals.inputs[:, self._columns(signals.names)].clip(self.low, self.high)
         rows, ngram_columns, values = ngrams(signals.logic.claims)
         evidence = np.maximum(inputs @ self.hidden + self.bias, 0) @ self.output
-        return signals.judged(evidence, np.bincount(rows, values * self.wording[ngram_columns]))
+        return signals.judged(evidence, np.bincount(rows, values * self.wording[ngram_columns]).astype(float))
 
 
 @dataclass

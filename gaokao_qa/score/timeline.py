@@ -26,7 +26,7 @@ def relation(dates: Floats, period: Floats) -> Floats:
     gaps = np.stack([np.maximum(late, early).min(1), late.min(1), early.min(1)])
     nearness = np.exp(-np.maximum(gaps, 0) / _TOLERANCE)
     nearness[1:] = 1 - nearness[1:]
-    return np.nan_to_num(nearness)
+    return np.asarray(np.nan_to_num(nearness))
 
 
 def precision(dates: Floats) -> Floats:

@@ -24,4 +24,4 @@ def ngrams(claims: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64],
         cell = rows[:size] << BITS | (hashed >> np.uint64(64 - BITS)).astype(np.int64)
         cells.append(cell[rows[:size] == rows[extra:]])
     rows, columns = np.divmod(np.unique(np.concatenate(cells)), 2**BITS)
-    return rows, columns, np.bincount(rows)[rows] ** -0.35
+    return rows.astype(np.int64), columns, np.bincount(rows)[rows].astype(float) ** -0.35
