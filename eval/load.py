@@ -30,7 +30,8 @@ Case = tuple[bytes, Any]  # a question, and the CLI's answer
 
 
 @contextmanager
-def _server() -> Iterator[tuple[str, psutil.Process]]:
+def serving() -> Iterator[tuple[str, psutil.Process]]:
+    """A running server's URL and process."""
     command = [*_CLI, "serve", "--index", "starter", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor() as pool:
         try:
@@ -90,7 +91,7 @@ def _run(url: str, server: psutil.Process, cases: Sequence[Case], clients: int, 
 def main() -> None:
     """Run one client, then many; save and print."""
     machine, cases = {"cores": os.cpu_count(), "load_before": round(psutil.getloadavg()[0], 1)}, _cases()
-    with _server() as (url, server):
+    with serving() as (url, server):
         runs = [_run(url, server, cases, 1, SOLO_SECONDS), _run(url, server, cases, CLIENTS, SECONDS)]
     data.save("load", machine | {"runs": runs})
     print((data.RESULTS / "load.json").read_text())

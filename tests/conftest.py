@@ -18,7 +18,7 @@ def _own_folders(tmp_path_factory):
     """No test reads or writes the user's cache or default index."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):
+        for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(home / name))
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(_HUB_CACHE)))
         patch.delenv("GAOKAO_QA_INDEX", raising=False)

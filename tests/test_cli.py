@@ -56,7 +56,10 @@ def test_a_bad_record_is_named_and_the_rest_answered(tmp_path):
 
 
 def test_build_then_inspect_and_evaluate(tmp_path, monkeypatch):
-    pages = {"科舉": "[[隋朝]]創立科舉，擴大了統治的社會基礎。[[分类:历史]]", "科举制": "#REDIRECT [[科舉]]"}
+    pages = {
+        "科舉": "[[隋朝]]創立科舉制，子弟憑才學入仕，擴大了社會基礎。[[分类:历史]]",
+        "科举制": "#REDIRECT [[科舉]]",
+    }
     (tmp_path / "a.xml").write_text(dump_xml(pages), "utf-8")
     assert (
         "1 pages and 1 redirects" in run("build", tmp_path / "a.xml", "--index", tmp_path / "i", "--no-starter").stdout

@@ -3,10 +3,16 @@
 The large index stays in the work folder, for eval.speed.answer.
 """
 
+import bz2
+import html
+import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
+
+import mwparserfromhell
 
 from eval.data import save
 from eval.indexes import WORK
@@ -14,6 +20,7 @@ from eval.speed.measure import machine, run
 from eval.speed.pipelines import wikiextractor
 from gaokao_qa.index.layout import read_manifest
 from gaokao_qa.parallel import cores
+from index_build.wikitext import render
 
 
 def _build(dump: Path, folder: Path) -> dict[str, Any]:
@@ -23,9 +30,24 @@ def _build(dump: Path, folder: Path) -> dict[str, Any]:
     return measured | sizes | {"pages": facts["pages"], "redirects": facts["redirects"]}
 
 
+def _rendering(dump: Path) -> dict[str, float]:
+    """Megabytes of wikitext a second, on one core."""
+    with bz2.open(dump, "rt", encoding="utf-8") as file:
+        texts = list(map(html.unescape, re.findall(r"(?s)<text[^>]*>(.*?)</text>", file.read(3_000_000))))
+    rates = {}
+    for name, work in (
+        ("gaokao-qa", render),
+        ("mwparserfromhell", lambda text: mwparserfromhell.parse(text).strip_code()),
+    ):
+        started = time.perf_counter()
+        list(map(work, texts))
+        rates[name] = round(len("".join(texts).encode()) / 2**20 / (time.perf_counter() - started), 1)
+    return rates
+
+
 def main(small: Path, large: Path) -> None:
     """Write results/speed-build.json."""
-    results = machine()
+    results = machine() | {"rendering": _rendering(small)}
     with tempfile.TemporaryDirectory() as name:
         out, pipelines = Path(name), ["-m", "eval.speed.pipelines"]
         gensim = ["-m", "gensim.scripts.segment_wiki", "-f", small, "-o", out / "g.json", "-w", cores(), "-m", 0]

@@ -12,22 +12,19 @@ def with_interval(figures: dict[str, Any]) -> str:
     return f"{100 * figures['accuracy']:.1f} ({100 * low:.1f}–{100 * high:.1f})"
 
 
+def signed_interval(figures: dict[str, Any]) -> str:
+    """A paired difference in points."""
+    low, high = figures["interval"]
+    return f"{100 * figures['gain']:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+
+
 def tables(figures: dict[str, Any]) -> dict[str, Table]:
     """Each table that there are figures for, by its caption."""
     methods, paper = figures["methods"], figures.get("paper", {})
     found = {"Accuracy, % (95% interval)": _accuracy(methods)}
     found["Paired differences, points (McNemar's exact test)"] = [
-        ["method", "against", "gain", "95% interval", "p"],
-        *(
-            [
-                it["first"],
-                it["second"],
-                f"{100 * it['gain']:+.1f}",
-                " to ".join(f"{100 * x:+.1f}" for x in it["interval"]),
-                f"{it['p']:.2g}",
-            ]
-            for it in figures["comparisons"]
-        ),
+        ["method", "against", "gain (95% interval)", "p"],
+        *([it["first"], it["second"], signed_interval(it), f"{it['p']:.2g}"] for it in figures["comparisons"]),
     ]
     found["Confidence"] = [
         ["method", "calibration error", "Brier", "Brier of a constant", "statuses"],

@@ -28,7 +28,7 @@ def cache_folder() -> Path:
 
 def open_index(folder: str | Path | None = None) -> Index:
     """Open an index. The name "starter" means the embedded one, unless an index of that name is here."""
-    if folder is None and (os.environ.get("GAOKAO_QA_INDEX") or layout.is_index(default_folder())):
+    if folder is None and (os.environ.get("GAOKAO_QA_INDEX") or (default_folder() / layout.MANIFEST).exists()):
         folder = default_folder()
     if folder is None or (str(folder) == STARTER_NAME and not layout.is_index(Path(folder))):
         return _open_starter()

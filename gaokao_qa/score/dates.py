@@ -29,7 +29,8 @@ _DATE = re.compile(
     rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})"
     rf"(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
     rf"年(?P<years>代|多|来|前(?!后)|间|的历史|之久)?)"
-    rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
+    rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})"
+    rf"(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
     rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])"
     rf"(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽][帝宗]|始皇))(?P<dynasty_part>{_PART})?"
 )
