@@ -1,4 +1,4 @@
-"""`python -m eval.accuracy [--encoder]` regenerates docs/results.md, all but its ablation, and results/accuracy.json."""
+"""`python -m eval.accuracy [--encoder]` regenerates docs/results.md, but for its ablation."""
 
 import sys
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`python -m eval.speed.interfaces`: every command through the CLI, the library and HTTP, at a usual and a tenfold size."""
+"""`python -m eval.speed.interfaces`: each command through CLI, library and HTTP, at a usual and a tenfold size."""
 
 import os
 import random

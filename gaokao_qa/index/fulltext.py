@@ -1,8 +1,10 @@
 """The full-text indexes (tantivy): BM25 over words, and exact phrases over character bigrams."""
 
+import os
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +66,11 @@ class FullText:
     """Searches one collection."""
 
     def __init__(self, folder: Path) -> None:
+        if not os.access(folder, os.W_OK):  # even to read, tantivy takes a lock in the folder
+            self._links = TemporaryDirectory(ignore_cleanup_errors=True)
+            for file in folder.resolve().glob("[!.]*"):
+                Path(self._links.name, file.name).symlink_to(file)
+            folder = Path(self._links.name)
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         self._schema = index.schema

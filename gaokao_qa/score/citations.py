@@ -36,7 +36,7 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
     is_central = (relative[overlap.owners, None] > 0.8) & (claim_words > 2)
     is_cited = shares >= np.where(is_central, _MIN_CENTRAL_SHARE, _MIN_CLAIM_SHARE)
     is_cited &= (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
-    weight = (topicality[overlap.owners] + 0.5 * overlap.held @ stem) * on_topic[overlap.owners]
+    weight = (topicality[overlap.owners] + 1.5 * overlap.held @ stem) * on_topic[overlap.owners]
     merits = shares * is_cited * weight[:, None]
     best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
     return [[row for row in rows if merits[row, at] > 0.6 * merits[rows[0], at]] for at, rows in enumerate(best)]

@@ -24,15 +24,15 @@ def doc_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
 
 def json_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
     """WikiExtractor's JSON lines."""
-    return (partial(json_pages, block, _extracted_record) for block in blocks(stream, file, b"\n"))
+    return (partial(_json_pages, block, _extracted_record) for block in blocks(stream, file, b"\n"))
 
 
 def cirrus_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
     """CirrusSearch's bulk format, in which an action line comes before each page."""
-    return (partial(json_pages, block, _cirrus_record) for block in blocks(stream, file, b"\n"))
+    return (partial(_json_pages, block, _cirrus_record) for block in blocks(stream, file, b"\n"))
 
 
-def json_pages(block: Block, read: Callable[[Any], list[Page]]) -> Iterator[Page]:
+def _json_pages(block: Block, read: Callable[[Any], list[Page]]) -> Iterator[Page]:
     """The pages that `read` makes of each line of JSON."""
     for line, written in enumerate(block.data.split(b"\n"), block.line):
         try:

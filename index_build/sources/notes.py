@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from gaokao_qa import files
+from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
+from gaokao_qa.questions.json_records import json_entries
+from gaokao_qa.questions.reading import Entry
 from gaokao_qa.word import word_lines
-from index_build.sources.batch import Block, from_text
-from index_build.sources.extracts import json_pages
+from index_build.sources.batch import from_text
 
 SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".jsonl", ".json")
 _HEADING = re.compile(
@@ -28,7 +28,7 @@ def pages(path: Path) -> Iterator[Page]:
     else:
         text = files.read_text(path)
     if suffix.startswith(".json"):
-        yield from json_pages(Block(str(path), 1, text.encode()), partial(_record, source))
+        yield from (_record(path, source, entry) for entry in json_entries(text))
         return
     opening, *parts = _HEADING.split(text)
     for title, body in zip([path.stem, *parts[::2]], [opening, *parts[1::2]], strict=True):
@@ -37,5 +37,11 @@ def pages(path: Path) -> Iterator[Page]:
             yield from_text(page, body if suffix in (".txt", ".docx") else files.plain_markdown(body))
 
 
-def _record(source: Source, record: dict[str, Any]) -> list[Page]:
-    return [from_text(Page(record["title"].strip() or source.name, source), record["text"])]
+def _record(path: Path, source: Source, entry: Entry) -> Page:
+    match entry.record:
+        case {"title": str(title), "text": str(text)}:
+            title, text = (part.encode(errors="replace").decode() for part in (title, text))  # half surrogate pairs
+            return from_text(Page(title.strip() or path.stem, source), text)
+        case InputError() as error:
+            raise InputError.at(path, entry.line, error)
+    raise InputError.at(path, entry.line, 'expected an object whose "title" and "text" are text')

@@ -95,6 +95,14 @@ def test_two_builds_do_not_share_a_folder(dump, old):
         build([dump], old)
 
 
+def test_a_read_only_index_opens_without_writing(old, monkeypatch):
+    for lock in old.rglob(".tantivy-*.lock"):
+        lock.unlink()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert Engine.open(old).search("内容")[0].title == "旧页"
+    assert list(old.rglob("*.lock")) == []
+
+
 def test_damaged_and_newer_indexes_are_refused(old):
     next(old.glob("data-*/pages.bin")).write_bytes(b"")
     with pytest.raises(InputError, match="damaged"):

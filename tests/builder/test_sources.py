@@ -80,7 +80,7 @@ def test_notes_name_their_file(tmp_path):
         "课本.docx": (tmp_path / "a.docx").read_bytes(),
         "讲义.txt": "第3课 军机处\r\n雍正设立军机处。".encode("gb18030"),
         "笔记.md": "# 内阁\n**明成祖**设立内阁。",
-        "卡片.jsonl": '{"title": "三司", "text": "三司掌管财政。"}',
+        "卡片.jsonl": '[\n {"title": "三司", "text": "三司掌管财政。"}\n]',
     }
     engine = built(tmp_path, files)
     found = [engine.search(query)[0] for query in ("行省", "雍正", "明成祖", "财政")]
