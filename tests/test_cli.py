@@ -57,17 +57,17 @@ def test_a_bad_record_is_named_and_the_rest_answered(tmp_path):
 
 def test_build_then_inspect_and_evaluate(tmp_path, monkeypatch):
     pages = {
-        "科舉": "[[隋朝]]創立科舉制，子弟憑才學入仕，擴大了社會基礎。[[分类:历史]]",
-        "科举制": "#REDIRECT [[科舉]]",
+        "洋務運動": "[[魏源]]的主張到洋務運動才付諸實踐。[[分类:历史]]",
+        "自强运动": "#REDIRECT [[洋務運動]]",
     }
     (tmp_path / "a.xml").write_text(dump_xml(pages), "utf-8")
     assert (
         "1 pages and 1 redirects" in run("build", tmp_path / "a.xml", "--index", tmp_path / "i", "--no-starter").stdout
     )
     monkeypatch.setenv("GAOKAO_QA_INDEX", str(tmp_path / "i"))
-    page = json.loads(run("page", "科举制", "--json").stdout)
-    assert (page["title"], page["links"], page["categories"]) == ("科舉", ["隋朝"], ["历史"])
-    assert "oldid=101 | CC BY-SA" in run("search", "社会基础").stdout
+    page = json.loads(run("page", "自强运动", "--json").stdout)
+    assert (page["title"], page["links"], page["categories"]) == ("洋務運動", ["魏源"], ["历史"])
+    assert "oldid=101 | CC BY-SA" in run("search", "付诸实践").stdout
     figures = json.loads(run("eval", EXAMPLE, "--method", "bm25", "--json").stdout)
     assert (figures["index"], figures["methods"]["bm25"]["correct"]) == (str(tmp_path / "i"), 1)
 
