@@ -1,0 +1,33 @@
+"""The default method's answers to the training questions, as they would be had the ranker not seen them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaokao_qa.answer import Answer
+from gaokao_qa.engine import Engine
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.methods.best import Best
+from gaokao_qa.questions import Question
+from gaokao_qa.score.ranker import Ranker
+from gaokao_qa.score.signals import Signals
+from gaokao_qa.training import fit, observe
+
+
+@dataclass
+class _Recorded(Ranker):
+    chances: Floats
+
+    def log_odds(self, signals: Signals) -> dict[str, Floats]:
+        return {"evidence": np.log(self.chances), "wording": np.zeros_like(self.chances)}
+
+
+def held_out_answers(engine: Engine, questions: Sequence[Question]) -> list[Answer]:
+    """The order of the passages depends on the scores, so it too must come from the out-of-fold ones."""
+    numbers = range(len(questions))
+    held_out = fit(observe(engine, questions, numbers, 1, True), numbers, "", progress=True).held_out
+    return [
+        Best(ranker=_Recorded([], np.zeros(0), "", chances)).answer(engine.matcher, question, False)
+        for question, chances in zip(questions, held_out, strict=True)
+    ]

@@ -1,0 +1,64 @@
+"""The trained part: a linear verdict on each claim, and its mix with the method's scores."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gaokao_qa.answer import Answer
+from gaokao_qa.index.vectors import Floats
+from gaokao_qa.questions import Question
+from gaokao_qa.score.logic import Logic, analyse
+from gaokao_qa.score.ranker import SHIPPED as RANKER
+from gaokao_qa.score.ranker import softmax
+from gaokao_qa.subjects import DEFAULT_SUBJECT
+
+SHIPPED = RANKER.with_name("encoder.npz")
+_FLOOR = 1e-3  # so that a score of 0 has a logarithm
+
+
+@dataclass
+class Head:
+    """Row 0 of each array is for history and row 1 for other subjects."""
+
+    weights: Floats  # of the features
+    mix: Floats  # of the `columns`
+
+    def verdicts(self, question: Question, logic: Logic, features: Floats) -> Floats:
+        """One for each option."""
+        return np.asarray(by_option(logic, features) @ self.weights[row_of(question)])
+
+    def chances(self, question: Question, logic: Logic, answer: Answer, features: Floats) -> Floats:
+        """softmax(a log(score) + b verdict) over the options."""
+        return softmax(columns(answer, self.verdicts(question, logic, features)) @ self.mix[row_of(question)])
+
+    def save(self, path: Path) -> None:
+        """Write a .npz file."""
+        np.savez_compressed(path, weights=self.weights.astype(np.float32), mix=self.mix)
+
+    @classmethod
+    def load(cls, path: Path) -> "Head":
+        """Read what `save` wrote."""
+        with np.load(path) as arrays:
+            return cls(arrays["weights"], arrays["mix"])
+
+
+def is_readable(question: Question, answer: Answer) -> bool:
+    """Whether the question turns on which claims are true."""
+    return bool(answer.scores) and answer.kind != "math" and analyse(question).kind != "ordering"
+
+
+def row_of(question: Question) -> int:
+    """A question with no subject counts as history."""
+    return int(question.subject not in (None, DEFAULT_SUBJECT))
+
+
+def by_option(logic: Logic, by_claim: Floats) -> Floats:
+    """The sum of how far each option's claims stand out, negated if the question asks for what is false."""
+    centred = by_claim - by_claim.mean(0)
+    return np.asarray(logic.sign * np.stack([centred[some].sum(0) for some in logic.options]))
+
+
+def columns(answer: Answer, verdicts: Floats) -> Floats:
+    """Options by the method's log score and the head's verdict."""
+    return np.column_stack([np.log(np.maximum(list(answer.scores.values()), _FLOOR)), verdicts])

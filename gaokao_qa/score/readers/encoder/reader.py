@@ -1,0 +1,46 @@
+"""Revises a method's answers with the encoder."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from gaokao_qa.answer import Answer
+from gaokao_qa.errors import InputError
+from gaokao_qa.questions import Question
+from gaokao_qa.score.entailment import shares
+from gaokao_qa.score.logic import analyse
+from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable
+
+_EXTRA = ("torch", "safetensors", "huggingface_hub")
+
+
+class EncoderReader:
+    """Uses bert-base-chinese from `folder`, else from the folder that GAOKAO_QA_ENCODER names, else from the hub."""
+
+    name = "encoder"
+
+    def __init__(self, folder: str | Path | None = None, head: Head | None = None) -> None:
+        if missing := [module for module in _EXTRA if not find_spec(module)]:
+            raise InputError(
+                f"the encoder reader needs {', '.join(missing)}; in your clone of gaokao-qa, "
+                "run `pip install '.[encoder]'` or `uv sync --extra encoder`"
+            )
+        from gaokao_qa.score.readers.encoder.features import Encoder
+
+        self._encoder, self._head = Encoder(folder), head or Head.load(SHIPPED)
+        if self._encoder.width != self._head.weights.shape[1]:
+            raise InputError("the encoder's model is not the one that its head was trained on: the widths differ")
+
+    def read_all(self, items: Iterable[tuple[Question, Answer]]) -> Iterator[Answer]:
+        """The revised answers, lazily and in order. Ordering, math and unsupported questions keep theirs."""
+        return (self._read(question, answer) for question, answer in items)
+
+    def _read(self, question: Question, answer: Answer) -> Answer:
+        if not is_readable(question, answer):
+            return answer
+        logic = analyse(question)
+        chances = self._head.chances(question, logic, answer, self._encoder.features(logic, answer))
+        scores = shares(list(answer.scores), chances)
+        revised = replace(answer, scores=scores, evidence=sorted(answer.evidence, key=lambda it: -scores[it.option]))
+        return revised if revised.answer == answer.answer else replace(revised, decided_by="model")
