@@ -77,8 +77,9 @@ def on_development(engine: Engine, encoder: Encoder, head: Head) -> dict[str, An
 def main() -> None:
     """Fit on the bank as the starter index answers it."""
     engine, encoder, bank = Engine.open("starter"), Encoder(), training_questions()
-    questions = [it for it in bank if not row_of(it)] + [it for it in bank if row_of(it)][::_OTHERS]
-    cases = encode(encoder, questions, held_out_answers(engine, questions))
+    history, others = ([at for at, it in enumerate(bank) if row_of(it) == row] for row in (0, 1))
+    used = history + others[::_OTHERS]
+    cases = encode(encoder, [bank[at] for at in used], held_out_answers(engine, bank, used))
     rows = [[case for case in cases if row_of(case.question) == row] for row in (0, 1)]
     fits = [fit_row(some) for some in rows]
     head = Head(np.stack([fit.weights for fit in fits]), np.stack([fit.mix for fit in fits]))

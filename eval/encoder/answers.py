@@ -23,11 +23,9 @@ class _Recorded(Ranker):
         return {"evidence": np.log(self.chances), "wording": np.zeros_like(self.chances)}
 
 
-def held_out_answers(engine: Engine, questions: Sequence[Question]) -> list[Answer]:
-    """The order of the passages depends on the scores, so it too must come from the out-of-fold ones."""
-    numbers = range(len(questions))
-    held_out = fit(observe(engine, questions, numbers, 1, True), numbers, "", progress=True).held_out
-    return [
-        Best(ranker=_Recorded([], np.zeros(0), "", chances)).answer(engine.matcher, question, False)
-        for question, chances in zip(questions, held_out, strict=True)
-    ]
+def held_out_answers(engine: Engine, bank: Sequence[Question], wanted: Sequence[int]) -> list[Answer]:
+    """Answers to some of the bank. The passages' order depends on the scores, so it follows the out-of-fold ones."""
+    numbers = range(len(bank))
+    held_out = fit(observe(engine, bank, numbers, 1, True), numbers, "", progress=True).held_out
+    methods = (Best(ranker=_Recorded([], np.zeros(0), "", held_out[at])) for at in wanted)
+    return [method.answer(engine.matcher, bank[at], False) for at, method in zip(wanted, methods, strict=True)]
