@@ -36,7 +36,8 @@ def _unicode(data: bytes, name: object) -> str:
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
     text = decoded.unicode_markup or ""
-    if "\0" in text or (text and not str(decoded.original_encoding).startswith(("utf-", "gb18030"))):
+    is_known = str(decoded.original_encoding).startswith(("utf-", "gb18030"))
+    if "\0" in text or decoded.contains_replacement_characters or (text and not is_known):
         raise InputError(f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx")
     return text
 
