@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gaokao_qa.solver.datasets import Example, read_examples
+from gaokao_qa.text import HAN, han_runs
 
 from .classics import classic_examples
 
@@ -23,8 +24,8 @@ def data_file(name: str) -> Path:
 
 
 def _shingles(example: Example) -> set[str]:
-    han = re.sub("[^\u4e00-\u9fff]", "", example.problem.text)
-    return {han[start : start + 6] for start in range(max(len(han) - 5, 1))}
+    text = example.problem.text
+    return han_runs(text) or {"".join(re.findall(f"[{HAN}]", text))}
 
 
 def without_near_duplicates(examples: Sequence[Example], held_out: Sequence[Example]) -> list[Example]:
