@@ -125,4 +125,4 @@ def test_weights_are_small():
 def test_accuracy_on_math23k():
     examples = read_examples(Path(os.environ["GAOKAO_QA_DATA"], "math", "math23k-valid.jsonl"))
     assert len(examples) == 1000
-    assert score(solver(), examples[:200])["answer_accuracy"] > 0.6
+    assert score(solver(), examples[:200])["answer_accuracy"] > 0.68
