@@ -1,28 +1,51 @@
 """Bytes and text from users' files."""
 
 import io
+import logging
+import os
 import re
 import sys
+import uuid
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
+_BIG5_AS_GB = re.compile("[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff]", re.S)
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
 _MARKDOWN_LINK = re.compile(r"(!?)\[([^\[\]\n]*+)\]\([^()\n]*+\)")
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it warns of is raised as an error
 
 
 def read_bytes(path: str | Path) -> bytes:
     """The content of a file, or of standard input for "-"."""
     try:
-        with sys.stdin.buffer if str(path) == "-" else open(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
     return data
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which replaces `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with open(draft, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def decode(data: bytes | str, name: object) -> str:
@@ -36,8 +59,9 @@ def _unicode(data: bytes, name: object) -> str:
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
     text = decoded.unicode_markup or ""
-    is_known = str(decoded.original_encoding).startswith(("utf-", "gb18030"))
-    if "\0" in text or decoded.contains_replacement_characters or (text and not is_known):
+    encoding = str(decoded.original_encoding)
+    is_known = encoding.startswith("utf-") or (encoding == "gb18030" and not _BIG5_AS_GB.search(text))
+    if text and (not is_known or decoded.contains_replacement_characters or "\0" in text):
         raise InputError(f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx")
     return text
 

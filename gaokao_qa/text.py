@@ -19,6 +19,13 @@ _ALSO = dict(zip("著藉瞭妳牠祂「」『』", "着借了你它他“”‘�
 _RESPELT = "乾隆 乾坤 乾嘉 著名 著作 著作权 著述 著称 著书 显著 卓著 土著 名著 巨著 专著 论著 原著 编著 慰藉 狼藉"
 
 
+def text_versions() -> dict[str, object]:
+    """What an index's derived tables depend on."""
+    from importlib.metadata import version
+
+    return {"normaliser": NORMALISER_VERSION, "opencc": version("opencc"), "segmenter": f"rjieba {version('rjieba')}"}
+
+
 def codes(text: str) -> NDArray[np.uint32]:
     """The code points of a text."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)

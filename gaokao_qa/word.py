@@ -100,9 +100,10 @@ class _Reader:
         for child in parent:
             if child.tag == _W + "p":
                 style = self._styles.get(_value(child, "pPr", "pStyle"))
-                is_heading = re.match("(?i)heading|title", _value(style, "name") or "")
+                is_heading = re.match("(?i)heading ?([1-6]?)|title", _value(style, "name") or "")
                 number = self._number(child, style)
-                yield ((is_heading and self._heading_mark) or number) + _text(child)
+                mark = is_heading and self._heading_mark and self._heading_mark.rjust(int(is_heading[1] or 1) + 1, "#")
+                yield (mark or number) + _text(child)
             elif child.tag == _W + "tr":
                 yield "\t".join("\n".join(self.lines(cell)) for cell in child.iterfind(_W + "tc"))
             else:

@@ -1,7 +1,7 @@
 """`build`: sources in, an index out."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,10 +16,11 @@ from xxhash import xxh3_64_hexdigest
 from gaokao_qa import __version__
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.page import Page
+from gaokao_qa.index.page import STARTER, Page
 from gaokao_qa.index.reader import Index
-from gaokao_qa.index.writer import IndexWriter, text_versions
+from gaokao_qa.index.writer import IndexWriter
 from gaokao_qa.parallel import cores, ordered_map
+from gaokao_qa.text import text_versions
 from index_build.chunks import make_chunk
 from index_build.merge import merge
 from index_build.sources import find_sources, read_batches
@@ -35,10 +36,11 @@ _WORTH_WORKERS = 2**20  # bytes of sources
 
 @dataclass
 class BuildReport:
-    """What a build made, and the pages whose markup was broken."""
+    """What a build made, the pages whose markup was broken, and the files in source folders that are no source."""
 
     manifest: dict[str, Any]
     warnings: list[str]
+    unread: list[InputError]
 
 
 def build(
@@ -48,25 +50,28 @@ def build(
     starter: bool = True,
     banks: Sequence[str | Path] = (),
     pages: Sequence[Page] = (),
+    without: Collection[str] = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> BuildReport:
     """Build an index from dumps, notes, other indexes, solved `banks` and ready `pages`.
 
+    An index that is a source gives all but the sources named in `without`, and the notes and banks that are given anew.
     A failure leaves the old index as it was.
     """
-    given = list(sources)
+    given, folder = list(sources), Path(index).expanduser()
     pages = [*pages, *(page for bank in banks for page in read_bank(Path(bank)))]
-    paths, folder = find_sources(given), Path(index).expanduser()
+    paths, unread = find_sources(given)
     if given and not paths:
-        raise InputError(f"{', '.join(map(str, given))}: no files to build from")
+        raise unread[0] if unread else InputError(f"{', '.join(map(str, given))}: no files to build from")
+    without = {STARTER.name, *without, *(path.name for path in map(Path, [*paths, *banks]) if path.is_file())}
     size = sum(path.stat().st_size for path in paths if path.is_file())
     if workers is None:
         workers = cores() if size > _WORTH_WORKERS or any(path.is_dir() for path in paths) else 1
     try:
         with IndexWriter.open(folder) as writer:
             with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, disable=not progress) as bar:
-                jobs = _jobs(writer.scratch, paths, pages, starter, bar.update)
+                jobs = _jobs(writer.scratch, paths, without, pages, starter, bar.update)
                 chunks = list(ordered_map(make_chunk, jobs, workers))
             own = chunks[:-1] if starter and (given or pages) else chunks
             if not any(len(chunk.arrays("record-sizes")[0]) for chunk in own):
@@ -83,20 +88,26 @@ def build(
                 "gaokao_qa": __version__,
             }
             warnings = [warning for chunk in chunks for warning in chunk.json("warnings")]
-            return BuildReport(writer.commit(facts), warnings)
+            return BuildReport(writer.commit(facts), warnings, unread)
     except (OSError, BrokenProcessPool) as error:
         raise InputError(f"{folder}: the build stopped ({error}). Any earlier index is intact; run it again") from None
 
 
 def _jobs(
-    scratch: Path, paths: list[Path], pages: Sequence[Page], starter: bool, progress: Callable[[int], object]
+    scratch: Path,
+    paths: list[Path],
+    without: set[str],
+    pages: Sequence[Page],
+    starter: bool,
+    progress: Callable[[int], object],
 ) -> Iterator[tuple[Path, Batch]]:
     """Each batch with its chunk file, named so that an unchanged source finds the chunks of an interrupted build."""
     versions = f"{__version__} {text_versions()}"
     for path in paths:
         stat = (path / layout.MANIFEST if path.is_dir() else path).stat()
-        name = xxh3_64_hexdigest(ascii([path.resolve(), stat.st_size, stat.st_mtime_ns, versions]).encode())
-        stored = (page for page in Index(path).stored_pages() if page.source.kind != "starter") if path.is_dir() else ()
+        identity = [path.resolve(), stat.st_size, stat.st_mtime_ns, versions, path.is_dir() and sorted(without)]
+        name = xxh3_64_hexdigest(ascii(identity).encode())
+        stored = (it for it in Index(path).stored_pages() if it.source.name not in without) if path.is_dir() else ()
         for number, batch in enumerate(_in_batches(stored) if path.is_dir() else read_batches(path, progress)):
             yield scratch / f"{name}-{number}.npz", batch
     for number, batch in enumerate([*_in_batches(pages), *([starter_pages] if starter else [])]):

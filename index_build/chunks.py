@@ -1,6 +1,5 @@
 """The parallel half of a build: a batch of pages becomes a chunk file, with everything that needs no other page."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ import orjson
 import zstandard
 from numpy.typing import NDArray
 
+from gaokao_qa.files import written_whole
 from gaokao_qa.index.keys import Keys, keys_of
 from gaokao_qa.index.page import Page
 from gaokao_qa.text import fold, words
@@ -73,12 +73,9 @@ def make_chunk(job: tuple[Path, Batch]) -> Chunk:
     """Write a batch's chunk file, unless an earlier build did."""
     path, batch = job
     if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}")
-        with open(draft, "wb") as file:
-            np.savez(file, **_parts(list(batch())))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        parts = _parts(list(batch()))
+        with written_whole(path) as file:
+            np.savez(file, **parts)
     return Chunk(path)
 
 

@@ -72,6 +72,14 @@ def test_build_then_inspect_and_evaluate(tmp_path, monkeypatch):
     assert (figures["index"], figures["methods"]["bm25"]["correct"]) == (str(tmp_path / "i"), 1)
 
 
+def test_the_default_index_is_added_to(tmp_path, monkeypatch):
+    monkeypatch.setenv("GAOKAO_QA_INDEX", str(tmp_path / "index"))
+    for name in ("甲", "乙"):
+        (tmp_path / f"{name}.txt").write_text("正文。", "utf-8")
+        done = run("build", tmp_path / f"{name}.txt", "--no-starter")
+    assert "2 pages" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

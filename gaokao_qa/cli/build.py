@@ -1,5 +1,6 @@
 """The `build` command."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.terminal import say
+from gaokao_qa.cli.terminal import complain, say
 from gaokao_qa.errors import InputError
 
 _WARNINGS_SHOWN = 20
@@ -17,7 +18,9 @@ def build(
     sources: Annotated[
         list[Path] | None, typer.Argument(metavar="SOURCE...", help="Dumps, notes or indexes; files or folders.")
     ] = None,
-    index: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: your own index.")] = None,
+    index: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The index to write. Default: add to your own.")
+    ] = None,
     bank: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Solved questions, as evidence.")] = None,
     starter: Annotated[bool, typer.Option(help="Add the embedded, model-written articles.")] = True,
     workers: options.Workers = None,
@@ -35,16 +38,26 @@ def build(
 
 
 def run_build(
-    sources: Sequence[Path], index: Path | None, *, starter: bool, workers: int | None, banks: Sequence[Path] = ()
+    sources: Sequence[Path],
+    index: Path | None,
+    *,
+    starter: bool,
+    workers: int | None,
+    banks: Sequence[Path] = (),
+    without: Sequence[str] = (),
 ) -> None:
-    """Build, and say what was made."""
-    import sys
-
+    """Build, and say what was made. A named index is replaced; the default one is added to."""
+    from gaokao_qa.index.layout import is_index
     from gaokao_qa.index.locate import default_folder
     from index_build.builder import build as build_index
 
-    folder = index or default_folder()
-    report = build_index(sources, folder, banks=banks, starter=starter, workers=workers, progress=sys.stderr.isatty())
+    folder, progress = index or default_folder(), sys.stderr.isatty()
+    if index is None and is_index(folder):
+        say(f"Adding to {folder}; to replace it instead, name it with --index.", err=True)
+        sources = [*sources, folder]
+    report = build_index(
+        sources, folder, banks=banks, without=without, starter=starter, workers=workers, progress=progress
+    )
     for warning in report.warnings[:_WARNINGS_SHOWN]:
         say(f"warning: {warning}", err=True)
     if len(report.warnings) > _WARNINGS_SHOWN:
@@ -53,3 +66,7 @@ def run_build(
     names = [source["name"] for source in facts["sources"]]
     origin = ", ".join(names) if len(names) < 6 else f"{len(names)} sources"
     say(f"{folder}: {facts['pages']:,} pages and {facts['redirects']:,} redirects from {origin}")
+    for error in report.unread:
+        complain(error)
+    if report.unread:
+        raise typer.Exit(1)

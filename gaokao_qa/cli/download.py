@@ -36,6 +36,7 @@ def download(
       gaokao-qa download --dumps dumps --no-build
     """
     from gaokao_qa.index.locate import cache_folder
+    from gaokao_qa.index.page import WIKIPEDIA
     from index_build import download as fetching
 
     folder = dumps or cache_folder() / "dumps"
@@ -45,4 +46,4 @@ def download(
         for source in sources:
             say(str(source))
         return
-    run_build(sources, index, starter=not no_starter, workers=workers)
+    run_build(sources, index, starter=not no_starter, workers=workers, without=[WIKIPEDIA.name])

@@ -20,7 +20,7 @@ def evaluate(
     llm_model: options.LLMModel = None,
     model: options.Model = None,
     report: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write an HTML page, predictions and runs.")
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page, predictions and runs.")
     ] = None,
     workers: options.Workers = None,
     as_json: options.Json = False,

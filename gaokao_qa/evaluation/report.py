@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
@@ -21,6 +22,9 @@ MAX_MISSES = 1000  # a method, on the page; predictions.jsonl has them all
 def write_report(evaluation: Evaluation, folder: Path) -> Path:
     """Write the files, and return the page's path."""
     folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError, ValueError, KeyError, TypeError):  # an earlier report's runs, and nobody else's
+        for stale in ["gold.qrels", *map(_run_file, orjson.loads((folder / "results.json").read_bytes())["methods"])]:
+            (folder / stale).unlink(missing_ok=True)
     (folder / "results.json").write_bytes(orjson.dumps(evaluation.figures, option=orjson.OPT_INDENT_2))
     pairs = {name: list(zip(evaluation.questions, found, strict=True)) for name, found in evaluation.answers.items()}
     with open(folder / "predictions.jsonl", "wb") as file:
@@ -52,10 +56,14 @@ def _write_trec(evaluation: Evaluation, folder: Path) -> None:
             lines += [
                 f"{topics[at]} Q0 {_token(title)} {rank} {1 / rank:.6f} {_token(name)}\n" for rank, title in ranked
             ]
-        (folder / f"{re.sub(r'[^a-z0-9]+', '-', name)}.trec").write_text("".join(lines), "utf-8")
+        (folder / _run_file(name)).write_text("".join(lines), "utf-8")
     if gold:
         lines = [f"{topics[at]} 0 {_token(title)} 1\n" for at, it in gold.items() for title in sorted(it.pages)]
         (folder / "gold.qrels").write_text("".join(lines), "utf-8")
+
+
+def _run_file(method: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", method) + ".trec"
 
 
 def _topics(questions: Sequence[Question]) -> list[str]:

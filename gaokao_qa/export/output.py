@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from gaokao_qa.errors import InputError
+from gaokao_qa.files import written_whole
 
 _UNWRITABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -16,7 +17,7 @@ def printable(text: str) -> str:
 def save(path: Path, data: bytes) -> None:
     """Writes a file, making its folder if need be."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        with written_whole(path) as file:
+            file.write(data)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}); is it open in another program?") from None

@@ -1,1 +1,1 @@
-"""The on-disk format: its only reader and writer. docs/index-format.md describes it."""
+"""The on-disk format: its only reader and writer. docs/building.md describes it."""

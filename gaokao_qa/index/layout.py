@@ -25,7 +25,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest = None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         if (folder / WORK).exists():
-            raise InputError(f"{folder}: its build has not finished; run the same `build` command to resume it")
+            raise InputError(f"{folder}: its build failed or has not finished; run `build` again, which resumes")
         raise InputError(f"{folder}: not an index; make one with `gaokao-qa build SOURCE --index DIR`")
     if manifest["version"] > VERSION:
         raise InputError(f"{folder}: index format {manifest['version']} is from a newer gaokao-qa; upgrade to use it")

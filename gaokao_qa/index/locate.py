@@ -12,6 +12,7 @@ from xxhash import xxh3_64
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.reader import Index
+from gaokao_qa.text import text_versions
 
 STARTER_NAME = "starter"
 
@@ -39,9 +40,9 @@ def _open_starter() -> Index:
     """The builder runs as a program of its own, so the engine never imports it."""
     builder = find_spec("index_build")
     assert builder and builder.origin
-    digest = xxh3_64(str(layout.VERSION).encode())
+    digest = xxh3_64(f"{layout.VERSION} {text_versions()}".encode())
     for path in sorted(Path(builder.origin).parent.rglob("*")):
-        if path.suffix in (".wiki", ".py"):
+        if path.suffix in (".wiki", ".py", ".txt"):
             digest.update(path.read_bytes())
     folder = cache_folder() / f"starter-{digest.hexdigest()}"
     try:

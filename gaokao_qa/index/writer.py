@@ -5,7 +5,6 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import FullTextWriter
-from gaokao_qa.text import NORMALISER_VERSION
-
-
-def text_versions() -> dict[str, Any]:
-    """What the derived tables depend on."""
-    return {"normaliser": NORMALISER_VERSION, "opencc": version("opencc"), "segmenter": f"rjieba {version('rjieba')}"}
+from gaokao_qa.text import text_versions
 
 
 class IndexWriter:

@@ -15,16 +15,26 @@ _TAGS = {
     "type": "题型",
     "points": "分值",
 }
-_BRACKETED_TAGS = {"explanation": "分析 点评 点睛 名师点睛 考点定位 命题意图", "topic": "专题", "source": "来源"}
+_BRACKETED_TAGS = {
+    "answer": "原答案",
+    "explanation": "分析 点评 点睛 名师点睛 考点定位 命题意图 作答",
+    "topic": "专题",
+    "source": "来源 原题号",
+}
 _FIELDS = {tag: field for table in (_TAGS, _BRACKETED_TAGS) for field, tags in table.items() for tag in tags.split()}
+_FIELDS_BY_TAG = _FIELDS | dict.fromkeys(["答", "答:", "答：", "选"], "answer")
 _BARE = "|".join(" ".join(_TAGS.values()).split())
 _TAG = re.compile(
     rf"""[【\[〖][ ]?(?P<bracketed>{"|".join(_FIELDS)})[:：]?[ ]?[】\]〗][:：]? | (?=【小?问?\d+题?详解】)
     | [(（]?(?P<bare>{_BARE})(?:[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
+    | ^(?P<short>答[:：]?|选)[ ]?(?=[A-H]+[。.]?[ ]*$)
     | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故选[:：]?[ ]?[A-H])""",
     re.VERBOSE | re.MULTILINE,
 )
-_HINT = re.compile(r"答案|解[析答:：]|[【\[〖]|故选|[考识]点|难度|题型|分值|详解|正确选项|Answer|ANSWER|Explanation")
+_HINT = re.compile(
+    r"答案|(?m:^[答选][:： ]*[A-H])|解[析答:：]|[【\[〖]|故选"
+    r"|[考识]点|难度|题型|分值|详解|正确选项|Answer|ANSWER|Explanation"
+)
 _CONCLUSION = re.compile(r"(?:故选|答案[为是选]|本题选)[:：\s]*+([A-H]+)(?![A-Za-z])")
 NUMBER = (
     r"(?:第 ?(?P<named>\d{1,4}) ?题[.．、:：]?"
@@ -38,6 +48,7 @@ _PREFIX = re.compile(
     re.VERBOSE,
 )
 _FILLED = re.compile(r"[(（](\s*+)([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ]){0,6})(\s*+)[)）]|(?<!_)_++ ?([A-H]{1,7}) ?_++")
+_TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|正确选项|[√✓✔])[)）】\]]|[√✓✔])$")
 _STEM_END = re.compile(r"[ 。．.？?：:]*+(?:\n|①|$)")
 
 
@@ -65,7 +76,7 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     body, notes = text[:start], dict[str, Any]()
     tags = [tag for tag in _TAG.finditer(text, start) if tag[0] or tag.start() == start]
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
-        field, note = _FIELDS.get(tag[tag.lastgroup or 0], "explanation"), text[tag.end() : end].strip()
+        field, note = _FIELDS_BY_TAG.get(tag[tag.lastgroup or 0], "explanation"), text[tag.end() : end].strip()
         if field != "explanation" and (run := option_labels(note)) and run[0].start and not option_labels(body):
             body, note = f"{body}\n{note[run[0].start :]}", note[: run[0].start].strip()
         if note and field == "explanation":
@@ -106,3 +117,12 @@ def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None
     if not options.keys() >= set(key) or not (_STEM_END.match(stem, end) or (is_blank and len(filled) == 1)):
         return stem, None
     return f"{stem[:start]}（ ）{stem[end:]}", key
+
+
+def split_ticks(options: dict[str, str]) -> tuple[dict[str, str], str]:
+    """Options without a closing √ or （正确答案）, and the letters of those that had one. √ beside × is content."""
+    bare = {letter: _TICK.sub("", text[-20:]) for letter, text in options.items()}
+    ticked = "".join(letter for letter, text in options.items() if bare[letter] != text[-20:])
+    if not ticked or not all(bare.values()) or any("×" in text[-2:] for text in options.values()):
+        return options, ""
+    return {letter: text[:-20] + bare[letter] for letter, text in options.items()}, ticked

@@ -7,7 +7,7 @@ from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
-from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_typed_key
+from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
 from gaokao_qa.questions.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
@@ -96,8 +96,13 @@ def _read_text(
         if "answer" in last_notes or "explanation" in last_notes:
             options[last], notes = option.strip(), notes | last_notes
     if options:
-        body, typed = split_typed_key(body, options)
-        if key := notes.get("answer") or typed or ("explanation" in notes and concluded_key(notes["explanation"])):
+        (body, typed), (options, ticked) = split_typed_key(body, options), split_ticks(options)
+        if (
+            key := notes.get("answer")
+            or typed
+            or ticked
+            or ("explanation" in notes and concluded_key(notes["explanation"]))
+        ):
             notes["answer"] = key
     return body, options, prefixes | notes
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaokao_qa.errors import InputError
+from gaokao_qa.files import written_whole
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
 from gaokao_qa.score.wording import ngrams
@@ -65,10 +66,8 @@ class Ranker:
         arrays: dict[str, Any] = {"format": FORMAT, "version": VERSION, "mix": self.mix, "trained_on": self.trained_on}
         for at, judge in enumerate(self.judges):
             arrays |= {f"{at}-{part.name}": getattr(judge, part.name) for part in fields(Judge)}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft := path.with_name(f".{path.name}.part"), "wb") as file:
+        with written_whole(path) as file:
             np.savez_compressed(file, **arrays)
-        draft.replace(path)
 
     @classmethod
     def load(cls, path: Path) -> "Ranker":

@@ -6,6 +6,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -25,18 +26,37 @@ _DUMP_FORMATS: list[tuple[bytes, Callable[[IO[bytes], str], Iterator[Batch]]]] =
 _COMPANIONS = re.compile(r"[.~].*|SHA\d+SUMS|Thumbs\.db|desktop\.ini|.*\.part|.*-multistream-index.*|_SUCCESS")
 
 
-def find_sources(paths: Iterable[str | Path]) -> list[Path]:
-    """The files and indexes at or below these paths, each once, without hidden files and a dump's companions."""
-    found: list[Path] = []
-    for path in map(Path, paths):
-        if path.is_dir() and not layout.is_index(path):
-            inside = (child for child in sorted(path.iterdir()) if not _COMPANIONS.fullmatch(child.name))
-            found += find_sources(child for child in inside if not _is_output(child))
-        elif path.exists():
-            found.append(path)
-        else:
-            raise InputError(f"{path}: no such file or folder")
-    return list({path.resolve(): path for path in found}.values())
+class _UnknownFormat(InputError):
+    pass
+
+
+def find_sources(paths: Iterable[str | Path]) -> tuple[list[Path], list[InputError]]:
+    """The files and indexes at or below these paths, each once; and an error for each stray file in a folder."""
+    found, stray = {}, list[InputError]()
+    for top in map(Path, paths):
+        for path in _walk(top):
+            try:
+                if path.is_file():
+                    with _opened(path):
+                        pass
+                found[path.resolve()] = path
+            except _UnknownFormat as error:
+                if path == top:
+                    raise
+                stray.append(error)
+    return list(found.values()), stray
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    """Without hidden files and a dump's companions."""
+    if path.is_dir() and not layout.is_index(path):
+        for child in sorted(path.iterdir()):
+            if not _COMPANIONS.fullmatch(child.name) and not _is_output(child):
+                yield from _walk(child)
+    elif path.exists():
+        yield path
+    else:
+        raise InputError(f"{path}: no such file or folder")
 
 
 def _is_output(path: Path) -> bool:
@@ -45,6 +65,17 @@ def _is_output(path: Path) -> bool:
 
 def read_batches(path: Path, progress: Callable[[int], object]) -> Iterator[Batch]:
     """A file's batches. `progress` is told of the bytes read."""
+    with _opened(path) as (file, batches):
+        told = 0
+        for batch in batches:
+            progress(file.tell() - told)
+            told = file.tell()
+            yield batch
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], Iterable[Batch]]]:
+    """The file, and the batches of the format that its content shows."""
     try:
         with open(path, "rb") as file:
             opener = _OPENERS.get(path.suffix.lower())
@@ -54,12 +85,8 @@ def read_batches(path: Path, progress: Callable[[int], object]) -> Iterator[Batc
             read = next((read for opening, read in _DUMP_FORMATS if re.match(opening, head)), None)
             if not read and path.suffix.lower() not in notes.SUFFIXES:
                 known = ", ".join(notes.SUFFIXES)
-                raise InputError(f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, or notes ({known})")
-            told = 0
-            for batch in read(stream, str(path)) if read else [partial(notes.pages, path)]:
-                progress(file.tell() - told)
-                told = file.tell()
-                yield batch
+                raise _UnknownFormat(f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, or notes ({known})")
+            yield file, read(stream, str(path)) if read else [partial(notes.pages, path)]
     except EOFError:
         raise InputError(f"{path}: the file is truncated; download it again") from None
     except (OSError, lzma.LZMAError, zlib.error) as error:

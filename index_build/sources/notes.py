@@ -9,14 +9,18 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.questions.json_records import json_entries
 from gaokao_qa.questions.reading import Entry
+from gaokao_qa.text import fold
 from gaokao_qa.word import word_lines
 from index_build.sources.batch import from_text
 
 SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".jsonl", ".json")
-_HEADING = re.compile(
-    r"^[^\S\n]*+(?:#{1,6} +|第[\d一二三四五六七八九十百]{1,4}(?:课|課|章|节|節|单元|單元)"
-    r"[^\S\n]++(?=[^\n。]{1,40}$))(.+)",
-    re.M,
+_NUMERAL = r"[\d一二三四五六七八九十百]{1,4}"
+_LESSON = rf"第 ?{_NUMERAL} ?(?:课|課|章|节|節|单元|單元)[^\S\n]*+[:：、]?[^\S\n]*+"
+_HEADING = re.compile(rf"^[^\S\n]*+(?:(#{{1,6}}) +|(?={_LESSON}[^\n。，]{{1,40}}$))(.+)", re.M)
+_NUMBERING = re.compile(rf"^(?:{_LESSON}|[(（]{_NUMERAL}[)）]|{_NUMERAL}(?:\.\d+)*[、.．](?!\d))\s*(?=\S)")
+# A heading such as 背景 names no subject, so its section stays on the page above.
+_ASPECT = re.compile(
+    "(?:历史|主要|根本|基本)?(?:背景|原因|条件|目的|内容|措施|过程|经过|概况|概述|结果|影响|意义|作用|评价|特点|性质|局限|小结|[与和及、])+[:：]?"
 )
 
 
@@ -30,11 +34,24 @@ def pages(path: Path) -> Iterator[Page]:
     if suffix.startswith(".json"):
         yield from (_record(path, source, entry) for entry in json_entries(text))
         return
+    for title, body in _sections(path.stem, text):
+        yield from_text(Page(title, source), body if suffix in (".txt", ".docx") else files.plain_markdown(body))
+
+
+def _sections(name: str, text: str) -> list[tuple[str, str]]:
+    """Each heading that has text, with that text after the headings above it."""
     opening, *parts = _HEADING.split(text)
-    for title, body in zip([path.stem, *parts[::2]], [opening, *parts[1::2]], strict=True):
-        if body.strip():
-            page = Page(files.plain_markdown(title).strip("# ") or path.stem, source)
-            yield from_text(page, body if suffix in (".txt", ".docx") else files.plain_markdown(body))
+    sections, above = [(name, "", [opening])], list[tuple[int, str]]()
+    for marks, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        title = _NUMBERING.sub("", files.plain_markdown(heading).strip("# \t")) or name
+        if _ASPECT.fullmatch(fold(title)):
+            sections[-1][2].extend([title, body])
+            continue
+        level = len(marks) if marks else 0 if re.match(r"第\S{1,6}?(?:单元|章)", fold(heading)) else 1
+        above = [parent for parent in above if parent[0] < level]
+        sections.append((title, " / ".join(parent for _, parent in above), [body]))
+        above.append((level, title))
+    return [(title, "\n".join([parents, *lines])) for title, parents, lines in sections if "".join(lines).strip()]
 
 
 def _record(path: Path, source: Source, entry: Entry) -> Page:

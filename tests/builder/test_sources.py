@@ -90,6 +90,24 @@ def test_notes_name_their_file(tmp_path):
     assert found[2].text == "明成祖设立内阁。"
 
 
+def test_sections_keep_their_lesson(tmp_path):
+    notes = "# 第2课：朱雀新政\n## 一、背景\n国库空虚。\n## 青苗法\n春借秋还。\n### 影响\n负担加重。"
+    pages = built(tmp_path, {"a.md": notes}).index.stored_pages()
+    assert [(page.title, page.text) for page in pages] == [
+        ("朱雀新政", "背景\n国库空虚。"),
+        ("青苗法", "朱雀新政\n春借秋还。\n影响\n负担加重。"),
+    ]
+
+
+def test_notes_given_again_replace_their_old_text(tmp_path):
+    built(tmp_path, {"a.md": "# 甲\n旧文。", "b.md": "# 乙\n不变。"})
+    (tmp_path / "sources/a.md").write_text("# 甲\n新文。", "utf-8")
+    (tmp_path / "sources/b.md").rename(tmp_path / "sources/cover.jpg")
+    report = build([tmp_path / "index", tmp_path / "sources"], tmp_path / "index", starter=False)
+    assert [page.text for page in Engine.open(tmp_path / "index").index.stored_pages()] == ["不变。", "新文。"]
+    assert len(report.unread) == 1 and "cover.jpg" in str(report.unread[0])
+
+
 def test_the_starter_joins_under_its_own_source(tmp_path):
     starter, wiki = built(tmp_path, {"a.xml": XML}, starter=True).page("郡县制")
     assert (wiki.source.name, starter.source.name, starter.url) == ("wikipedia", "starter (model-written)", None)

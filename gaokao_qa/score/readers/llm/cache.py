@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from gaokao_qa.files import written_whole
 from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.score.readers.llm.completion import Completion
 
@@ -24,11 +24,7 @@ def load(path: Path) -> Completion | None:
 
 def store(path: Path, completion: Completion) -> None:
     """Write a reply whole or not at all."""
-    draft = path.with_suffix(f".{uuid.uuid4().hex}")
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            draft.write_text(json.dumps(vars(completion)), "ascii")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with written_whole(path) as file:
+            file.write(json.dumps(vars(completion)).encode())
