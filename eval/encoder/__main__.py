@@ -7,22 +7,21 @@ import numpy as np
 from tqdm import tqdm
 
 from eval.baidu import training_questions
-from eval.data import development, save
+from eval.data import save
 from eval.encoder.answers import held_out_answers
 from eval.encoder.cases import Case
-from eval.encoder.fitting import Fit, fit_row, mixed
-from eval.encoder.top_layer import TopLayer
+from eval.encoder.figures import by_group, by_part
+from eval.encoder.fitting import fit_linear, mixed
+from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer
 from gaokao_qa.engine import Engine
-from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
-from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
-from gaokao_qa.score.readers.encoder.checkpoint import read_checkpoint
 from gaokao_qa.score.readers.encoder.features import Encoder
-from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable, row_of
-from gaokao_qa.training import FOLDS
+from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, by_option, is_readable, row_of
+from gaokao_qa.score.readers.encoder.top import TopLayer, mean_verdicts
 
 _OTHERS = 6  # one in this many questions of the other subjects is used
+_TOPS = 3  # each is trained without one fold of the history questions
 
 
 def encode(encoder: Encoder, questions: Sequence[Question], answers: Sequence[Answer]) -> list[Case]:
@@ -31,47 +30,25 @@ def encode(encoder: Encoder, questions: Sequence[Question], answers: Sequence[An
     return [Case.of(encoder, *pair) for pair in tqdm(readable, "Encoding")]
 
 
-def figures(cases: Sequence[Case], verdicts: Sequence[Floats], chances: Sequence[Floats]) -> dict[str, Any]:
-    """How the verdicts and the mixed chances do, against the method's own scores."""
-    before = [case.answer.answer == case.question.answer for case in cases]
-    alone, after = (
-        [bool(some.argmax() == case.key) for case, some in zip(cases, scores, strict=True)]
-        for scores in (verdicts, chances)
-    )
-    calibrated = calibration([some.max() for some in chances], after)
-    return {
-        "questions": len(cases),
-        "best": accuracy(before)["accuracy"],
-        "head alone": accuracy(alone)["accuracy"],
-        "best+encoder": accuracy(after)["accuracy"],
-        "difference": paired(after, before),
-        "log_loss": round(-np.mean([np.log(some[case.key]) for case, some in zip(cases, chances, strict=True)]), 4),
-        "calibration": {name: calibrated[name] for name in ("error", "brier", "constant_brier")},
-    }
-
-
-def cross_validation(cases: Sequence[Case], fit: Fit) -> dict[str, Any]:
-    """Figures by subject, and for history by kind of question."""
-    groups: dict[str, list[tuple[Case, Floats, Floats]]] = {}
-    for case, verdicts, chances in zip(cases, fit.verdicts, fit.chances, strict=True):
-        for name in (case.question.subject, "not history" if row_of(case.question) else f"history, {case.logic.kind}"):
-            groups.setdefault(str(name), []).append((case, verdicts, chances))
-    return {name: figures(*zip(*some, strict=True)) for name, some in sorted(groups.items())}
-
-
-def against_top_layer(cases: Sequence[Case], fit: Fit) -> dict[str, Any]:
-    """The linear head and a trained layer on the first fold, which neither saw."""
-    layer = TopLayer(read_checkpoint()[1], [case for at, case in enumerate(cases) if at % FOLDS])
-    unseen, linear = cases[::FOLDS], fit.verdicts[::FOLDS]
-    rivals = {"linear head": linear, "trained layer": [layer.verdicts(case) for case in unseen]}
-    return {name: figures(unseen, verdicts, mixed(unseen, verdicts)[1]) for name, verdicts in rivals.items()}
-
-
-def on_development(engine: Engine, encoder: Encoder, head: Head) -> dict[str, Any]:
-    """The finished head with the shipped ranker."""
-    cases = encode(encoder, development(), list(engine.answer_all(development())))
-    verdicts = [head.verdicts(it.question, it.logic, it.features) for it in cases]
-    return figures(cases, verdicts, [head.chances(it.question, it.logic, it.answer, it.features) for it in cases])
+def fit_head(encoder: Encoder, history: Sequence[Case], others: Sequence[Case]) -> tuple[Head, dict[str, Any]]:
+    """The head, and its cross-validated figures. A case's verdicts come only from parts that were not trained on it."""
+    seen = ([case for at, case in enumerate(history) if at % _TOPS != fold] for fold in range(_TOPS))
+    tops = [train_top(encoder.tensors, cases, seed) for seed, cases in enumerate(seen)]
+    layers = [TopLayer(encoder.tensors, trained) for trained in tops]
+    weights, mixes = [], []
+    results: dict[str, Any] = {"cross_validation": {}, "parts": {}}
+    for name, cases in {"history": history, "not history": others}.items():
+        row, linear = fit_linear(cases)
+        verdicts = []
+        for at, case in enumerate(tqdm(cases, "Judging")):
+            top = mean_verdicts([layers[at % _TOPS]] if cases is history else layers, case.encoded)
+            verdicts.append(np.column_stack([linear[at], by_option(case.logic, top)]))
+        mix, chances = mixed(cases, verdicts)
+        weights.append(row)
+        mixes.append(mix)
+        results["cross_validation"] |= by_group(cases, chances)
+        results["parts"][name] = by_part(cases, verdicts) | {"mix": mix.round(3)}
+    return Head(np.stack(weights), np.stack(mixes), tops), results
 
 
 def main() -> None:
@@ -80,18 +57,9 @@ def main() -> None:
     history, others = ([at for at, it in enumerate(bank) if row_of(it) == row] for row in (0, 1))
     used = history + others[::_OTHERS]
     cases = encode(encoder, [bank[at] for at in used], held_out_answers(engine, bank, used))
-    rows = [[case for case in cases if row_of(case.question) == row] for row in (0, 1)]
-    fits = [fit_row(some) for some in rows]
-    head = Head(np.stack([fit.weights for fit in fits]), np.stack([fit.mix for fit in fits]))
+    head, results = fit_head(encoder, *([it for it in cases if row_of(it.question) == row] for row in (0, 1)))
     head.save(SHIPPED)
-    results = {
-        "corpus": "starter",
-        "mix": dict(zip(("history", "not history"), head.mix.round(3), strict=True)),
-        "cross_validation": cross_validation(rows[0], fits[0]) | cross_validation(rows[1], fits[1]),
-        "development": on_development(engine, encoder, head),
-        "one_fold_of_history": against_top_layer(rows[0], fits[0]),
-    }
-    save("encoder", results)
+    save("encoder", {"corpus": "starter", **results})
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""Fits the head by ridge regression, and its mix on verdicts about unseen questions."""
+"""Fits the linear verdict by ridge regression, and the mix on verdicts about unseen questions."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -16,18 +15,9 @@ from gaokao_qa.training import FOLDS
 _PENALTY = 10.0  # times the number of standardised features
 
 
-class Fit(NamedTuple):
-    """One row of the head, and each case's out-of-fold verdicts and chances."""
-
-    weights: Floats
-    mix: Floats
-    verdicts: list[Floats]
-    chances: list[Floats]
-
-
-def fit_row(cases: Sequence[Case]) -> Fit:
-    """Case i is in fold i mod FOLDS."""
-    inputs = [by_option(case.logic, case.features) for case in cases]
+def fit_linear(cases: Sequence[Case]) -> tuple[Floats, list[Floats]]:
+    """The weights for all the cases, and each one's verdicts without its fold. Case i is in fold i mod FOLDS."""
+    inputs = [by_option(case.logic, np.asarray(case.encoded.features)) for case in cases]
     spread = np.maximum(np.vstack(inputs).std(0), 1e-6)
     grams, targets = [], []
     for fold in range(FOLDS):
@@ -38,8 +28,7 @@ def fit_row(cases: Sequence[Case]) -> Fit:
     gram, target = sum(grams) + _PENALTY * len(spread) * np.eye(len(spread)), sum(targets)
     weights = [linalg.solve(gram - grams[at], target - targets[at], assume_a="pos") / spread for at in range(FOLDS)]
     verdicts = [options @ weights[at % FOLDS] for at, options in enumerate(inputs)]
-    mix, chances = mixed(cases, verdicts)
-    return Fit(linalg.solve(gram, target, assume_a="pos") / spread, mix, verdicts, chances)
+    return linalg.solve(gram, target, assume_a="pos") / spread, verdicts
 
 
 def mixed(cases: Sequence[Case], verdicts: Sequence[Floats]) -> tuple[Floats, list[Floats]]:

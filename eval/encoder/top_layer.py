@@ -1,4 +1,4 @@
-"""The alternative to a linear head: train low-rank updates to the next layer, and a head on its output."""
+"""Trains the top layer's low-rank updates."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,47 +10,42 @@ from tqdm import tqdm
 from eval.encoder.cases import Case
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.readers.encoder.bert import Layer
-from gaokao_qa.score.readers.encoder.features import LAYERS
+from gaokao_qa.score.readers.encoder.features import FROZEN
 from gaokao_qa.score.readers.encoder.head import by_option
 from gaokao_qa.score.readers.encoder.linear import Map, exact
+from gaokao_qa.score.readers.encoder.top import TopLayer
 
 _RANK, _EPOCHS, _BATCH, _RATE = 16, 2, 16, 0.002
 
 
-class TopLayer:
-    """Only the claims' tokens pass through the layer; the stem and the evidence give it keys and values."""
+def train_top(tensors: Mapping[str, Tensor], cases: Sequence[Case], seed: int) -> list[Floats]:
+    """What TopLayer takes as `trained`, by cross-entropy over each question's options."""
+    torch.manual_seed(seed)
+    trained = [it.requires_grad_() for it in _untrained(tensors, cases[0].encoded.states.shape[1])]
+    layer, optimiser = TopLayer(tensors, trained), torch.optim.AdamW(trained, _RATE)
+    batches = [batch for _ in range(_EPOCHS) for batch in torch.split(torch.randperm(len(cases)), _BATCH)]
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
+    for batch in tqdm(batches, "Training the top layer"):
+        optimiser.zero_grad()
+        torch.autograd.backward(torch.stack([_loss(layer, cases[at]) for at in batch.tolist()]).mean())
+        optimiser.step()
+        schedule.step()
+    return [np.asarray(it.detach().half()) for it in trained]  # as precise as they are saved
 
-    def __init__(self, tensors: Mapping[str, Tensor], cases: Sequence[Case]) -> None:
-        torch.manual_seed(0)
-        self._output = torch.zeros(cases[0].states.shape[1], requires_grad=True)
-        self._trained = [self._output]
-        self._layer = Layer(tensors, max(LAYERS), self._low_rank)
-        self._fit(cases)
 
-    def verdicts(self, case: Case) -> Floats:
-        """One for each option."""
-        with torch.no_grad():
-            return np.asarray(self._verdicts(case))
+def _untrained(tensors: Mapping[str, Tensor], width: int) -> list[Tensor]:
+    """Updates that change nothing yet."""
+    found = [torch.zeros(width)]
 
-    def _low_rank(self, weight: Tensor, bias: Tensor) -> Map:
+    def note(weight: Tensor, bias: Tensor) -> Map:
         outputs, inputs = weight.shape
-        frozen, down, up = exact(weight, bias), torch.randn(inputs, _RANK) / inputs**0.5, torch.zeros(_RANK, outputs)
-        self._trained += [down.requires_grad_(), up.requires_grad_()]
-        return lambda states: frozen(states) + states @ down @ up / 2
+        found.extend([torch.randn(inputs, _RANK) / inputs**0.5, torch.zeros(_RANK, outputs)])
+        return exact(weight, bias)
 
-    def _verdicts(self, case: Case) -> Tensor:
-        states, rows = case.states.float(), case.given.in_claim
-        top = self._layer(states[rows], states, case.given.mask()[rows])
-        signs = torch.from_numpy(by_option(case.logic, np.eye(len(case.logic.claims)))).float()
-        return signs @ case.given.pooling()[:, rows] @ top @ self._output
+    Layer(tensors, FROZEN, note)
+    return found
 
-    def _fit(self, cases: Sequence[Case]) -> None:
-        batches = [batch for _ in range(_EPOCHS) for batch in torch.randperm(len(cases)).split(_BATCH)]
-        optimiser = torch.optim.AdamW(self._trained, _RATE)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
-        for batch in tqdm(batches, "Training the top layer"):
-            optimiser.zero_grad()
-            losses = [-self._verdicts(cases[at]).log_softmax(0)[cases[at].key] for at in batch.tolist()]
-            torch.autograd.backward(torch.stack(losses).mean())
-            optimiser.step()
-            schedule.step()
+
+def _loss(layer: TopLayer, case: Case) -> Tensor:
+    signs = torch.from_numpy(by_option(case.logic, np.eye(len(case.logic.claims)))).float()
+    return -(signs @ layer.verdicts(case.encoded)).log_softmax(0)[case.key]

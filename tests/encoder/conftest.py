@@ -18,7 +18,7 @@ def tiny(tmp_path_factory):
     tables = {"word": len(PIECES), "position": 512, "token_type": 2}
     tensors = {f"embeddings.{name}_embeddings.weight": torch.randn(rows, WIDTH) for name, rows in tables.items()}
     norms = ["embeddings"]
-    for layer in (f"encoder.layer.{number}" for number in range(8)):
+    for layer in (f"encoder.layer.{number}" for number in range(9)):
         attention = [f"attention.{name}" for name in ("self.query", "self.key", "self.value", "output.dense")]
         for name in (*attention, "intermediate.dense", "output.dense"):
             tensors[f"{layer}.{name}.weight"] = torch.randn(WIDTH, WIDTH) / 20
@@ -34,7 +34,14 @@ def tiny(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def reader(tiny):
-    """For history it adds a random head's verdicts; for other subjects it keeps the method's scores."""
-    weights = np.random.default_rng(0).normal(0, 0.1, (2, 3 * WIDTH))
-    return EncoderReader(tiny, Head(weights, np.array([[1.0, 1.0], [1.0, 0.0]])))
+def head():
+    """For history it adds random verdicts; for other subjects it keeps the method's scores."""
+    random = np.random.default_rng(0)
+    updates = [shape for times in (1, 2, 1, 1, 1) for shape in ((WIDTH, 2), (2, times * WIDTH))]
+    tops = [[random.normal(0, 0.05, shape) for shape in (WIDTH, *updates)] for _ in range(2)]
+    return Head(random.normal(0, 0.1, (2, 3 * WIDTH)), np.array([[1.0, 1.0, 1.0], [1.0, 0.0, 0.0]]), tops)
+
+
+@pytest.fixture(scope="session")
+def reader(tiny, head):
+    return EncoderReader(tiny, head)

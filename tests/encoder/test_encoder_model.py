@@ -6,15 +6,18 @@ import pytest
 torch = pytest.importorskip("torch")
 pytest.importorskip("huggingface_hub")
 
+from eval.encoder.cases import Case
+from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.questions import Question
 from gaokao_qa.score.logic import analyse
 from gaokao_qa.score.readers.encoder import linear
-from gaokao_qa.score.readers.encoder.bert import Bert, Layer
+from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.checkpoint import read_checkpoint
-from gaokao_qa.score.readers.encoder.features import pooled
+from gaokao_qa.score.readers.encoder.features import Encoder
 from gaokao_qa.score.readers.encoder.inputs import Input
 from gaokao_qa.score.readers.encoder.sentences import best_sentences
+from gaokao_qa.score.readers.encoder.top import TopLayer
 
 LOGIC = analyse(Question("秦朝的制度是", {"A": "郡县", "B": "科举制度", "C": "行省"}))
 
@@ -23,10 +26,11 @@ def found(*passages):
     return Answer({}, context=[Evidence("", "title", text, "source", None, "licence") for text in passages])
 
 
-def features(tiny, logic, answer):
-    vocabulary, tensors = read_checkpoint(tiny)
-    given = Input.of(vocabulary, logic, answer)
-    return pooled(given, list(Bert(tensors, 8, linear.exact).states(given)))
+@pytest.fixture
+def features(tiny, monkeypatch):
+    monkeypatch.setattr("gaokao_qa.score.readers.encoder.features.fastest", lambda: linear.exact)
+    encoder = Encoder(tiny)
+    return lambda logic, answer: encoder.encode(Input.of(encoder.vocabulary, logic, answer)).features
 
 
 def test_text_is_folded_and_cut_into_the_longest_pieces(tiny):
@@ -56,16 +60,16 @@ def test_a_layer_agrees_with_torchs_own(tiny):
     torch.testing.assert_close(ours, oracle(states, mask), atol=1e-4, rtol=0)
 
 
-def test_each_claim_is_read_as_if_it_were_alone(tiny):
+def test_each_claim_is_read_as_if_it_were_alone(features):
     answer = found("秦朝统一。")
-    alone = [features(tiny, replace(LOGIC, claims=[claim]), answer) for claim in LOGIC.claims]
-    torch.testing.assert_close(features(tiny, LOGIC, answer), torch.cat(alone), atol=1e-4, rtol=0)
+    alone = [features(replace(LOGIC, claims=[claim]), answer) for claim in LOGIC.claims]
+    torch.testing.assert_close(features(LOGIC, answer), torch.cat(alone), atol=1e-4, rtol=0)
 
 
-def test_claims_read_the_stem_and_the_evidence(tiny):
-    usual = features(tiny, LOGIC, found("秦朝统一。"))
-    assert (usual - features(tiny, LOGIC, found("元朝统一。"))).abs().amax(1).min() > 0.01
-    assert (usual - features(tiny, replace(LOGIC, stem="唐朝的制度是"), found("秦朝统一。"))).abs().amax(1).min() > 0.01
+def test_claims_read_the_stem_and_the_evidence(features):
+    usual = features(LOGIC, found("秦朝统一。"))
+    assert (usual - features(LOGIC, found("元朝统一。"))).abs().amax(1).min() > 0.01
+    assert (usual - features(replace(LOGIC, stem="唐朝的制度是"), found("秦朝统一。"))).abs().amax(1).min() > 0.01
 
 
 def test_sentences_about_the_stem_and_a_claim_come_first():
@@ -93,3 +97,12 @@ def test_the_fastest_map_is_close_to_the_exact_one():
 def test_float32_is_used_where_int8_kernels_are_missing(monkeypatch):
     monkeypatch.setattr(torch.ops, "onednn", object())
     assert linear.fastest.__wrapped__() is linear.exact
+
+
+def test_training_the_top_layer_finds_the_keys(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("eval.encoder.cases._CACHE", tmp_path)
+    encoder, options = Encoder(tiny), dict(zip("ABC", LOGIC.claims, strict=True))
+    for key in "AB":
+        case = Case.of(encoder, Question(LOGIC.stem, options, answer=key), found("秦朝统一。"))
+        layer = TopLayer(encoder.tensors, train_top(encoder.tensors, [case] * 20, 0))
+        assert layer.verdicts(case.encoded).argmax() == case.key

@@ -9,6 +9,7 @@ from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question, read_questions
 from gaokao_qa.score.readers.encoder import EncoderReader
+from gaokao_qa.score.readers.encoder.head import Head
 
 CLAIMS = ["郡县", "科举制度", "行省", "统一"]
 EVEN = dict.fromkeys("ABCD", 0.25)
@@ -68,6 +69,14 @@ def test_some_answers_are_left_alone(reader, question, answer):
     assert read(reader, question, answer) is answer
 
 
+def test_a_saved_head_answers_as_before_and_every_top_layer_counts(tiny, head, reader, tmp_path):
+    head.save(tmp_path / "head.npz")
+    loaded, expected = Head.load(tmp_path / "head.npz"), pytest.approx(log_odds(read(reader, ask())), abs=0.02)
+    assert log_odds(read(EncoderReader(tiny, loaded), ask())) == expected
+    loaded.tops.pop()
+    assert log_odds(read(EncoderReader(tiny, loaded), ask())) != expected
+
+
 def test_answers_come_lazily_and_in_order(reader):
     items = zip(repeat(ask()), (Answer(EVEN, id=number) for number in range(5)))
     assert [answer.id for answer in islice(reader.read_all(items), 2)] == [0, 1]
@@ -103,7 +112,7 @@ def test_another_model_is_refused(tiny, monkeypatch):
         ("vocab.txt", b"a\n", "cannot read"),
         ("model.safetensors", None, "cannot read"),
         ("model.safetensors", b"damaged", "cannot read"),
-        ("model.safetensors", b"\x02\0\0\0\0\0\0\0{}", "has no tensor"),
+        ("model.safetensors", b"\x02\0\0\0\0\0\0\0{}", "no BERT layer"),
     ],
 )
 def test_a_broken_folder_is_explained(tiny, tmp_path, name, content, message):

@@ -1,4 +1,4 @@
-"""The trained part: a linear verdict on each claim, and its mix with the method's scores."""
+"""The trained part: two verdicts on each claim, and their mix with the method's scores."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,28 +19,29 @@ _FLOOR = 1e-3  # so that a score of 0 has a logarithm
 
 @dataclass
 class Head:
-    """Row 0 of each array is for history and row 1 for other subjects."""
+    """Row 0 of `weights` and of `mix` is for history, and row 1 for other subjects."""
 
-    weights: Floats  # of the features
+    weights: Floats  # of the frozen layers' features
     mix: Floats  # of the `columns`
+    tops: list[list[Floats]]  # what was trained in each version of the top layer
 
-    def verdicts(self, question: Question, logic: Logic, features: Floats) -> Floats:
-        """One for each option."""
-        return np.asarray(by_option(logic, features) @ self.weights[row_of(question)])
-
-    def chances(self, question: Question, logic: Logic, answer: Answer, features: Floats) -> Floats:
-        """softmax(a log(score) + b verdict) over the options."""
-        return softmax(columns(answer, self.verdicts(question, logic, features)) @ self.mix[row_of(question)])
+    def chances(self, question: Question, logic: Logic, answer: Answer, features: Floats, top: Floats) -> Floats:
+        """softmax(a log(score) + b linear verdict + c top layers' verdict) over the options."""
+        row = row_of(question)
+        verdicts = by_option(logic, np.column_stack([features @ self.weights[row], top]))
+        return softmax(columns(answer, verdicts) @ self.mix[row])
 
     def save(self, path: Path) -> None:
-        """Write a .npz file."""
-        np.savez_compressed(path, weights=self.weights.astype(np.float32), mix=self.mix)
+        """Write a .npz file, with the tops' arrays stacked and unnamed."""
+        stacks = (np.stack(same).astype(np.float16) for same in zip(*self.tops, strict=True))
+        np.savez_compressed(path, *stacks, weights=self.weights.astype(np.float32), mix=self.mix)
 
     @classmethod
     def load(cls, path: Path) -> "Head":
         """Read what `save` wrote."""
         with np.load(path) as arrays:
-            return cls(arrays["weights"], arrays["mix"])
+            stacks = (arrays[f"arr_{at}"] for at in range(len(arrays) - 2))
+            return cls(arrays["weights"], arrays["mix"], [list(top) for top in zip(*stacks, strict=True)])
 
 
 def is_readable(question: Question, answer: Answer) -> bool:
@@ -60,5 +61,5 @@ def by_option(logic: Logic, by_claim: Floats) -> Floats:
 
 
 def columns(answer: Answer, verdicts: Floats) -> Floats:
-    """Options by the method's log score and the head's verdict."""
+    """Options by the method's log score and the head's verdicts."""
     return np.column_stack([np.log(np.maximum(list(answer.scores.values()), _FLOOR)), verdicts])

@@ -9,7 +9,6 @@ from gaokao_qa.answer import Answer
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.score.entailment import shares
-from gaokao_qa.score.logic import analyse
 from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable
 
 _EXTRA = ("torch", "safetensors", "huggingface_hub")
@@ -26,11 +25,9 @@ class EncoderReader:
                 f"the encoder reader needs {', '.join(missing)}; in your clone of gaokao-qa, "
                 "run `pip install '.[encoder]'` or `uv sync --extra encoder`"
             )
-        from gaokao_qa.score.readers.encoder.features import Encoder
+        from gaokao_qa.score.readers.encoder.model import Model
 
-        self._encoder, self._head = Encoder(folder), head or Head.load(SHIPPED)
-        if self._encoder.width != self._head.weights.shape[1]:
-            raise InputError("the encoder's model is not the one that its head was trained on: the widths differ")
+        self._model = Model(folder, head or Head.load(SHIPPED))
 
     def read_all(self, items: Iterable[tuple[Question, Answer]]) -> Iterator[Answer]:
         """The revised answers, lazily and in order. Ordering, math and unsupported questions keep theirs."""
@@ -39,8 +36,6 @@ class EncoderReader:
     def _read(self, question: Question, answer: Answer) -> Answer:
         if not is_readable(question, answer):
             return answer
-        logic = analyse(question)
-        chances = self._head.chances(question, logic, answer, self._encoder.features(logic, answer))
-        scores = shares(list(answer.scores), chances)
+        scores = shares(list(answer.scores), self._model.chances(question, answer))
         revised = replace(answer, scores=scores, evidence=sorted(answer.evidence, key=lambda it: -scores[it.option]))
         return revised if revised.answer == answer.answer else replace(revised, decided_by="model")
