@@ -17,7 +17,7 @@ from gaokao_qa.answer import Answer
 from gaokao_qa.engine import Engine
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers.encoder.features import Encoder
-from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, by_option, is_readable, row_of
+from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, by_option, is_readable, row_of, tempered
 from gaokao_qa.score.readers.encoder.top import TopLayer, mean_verdicts
 
 _OTHERS = 6  # one in this many questions of the other subjects is used
@@ -47,7 +47,7 @@ def fit_head(encoder: Encoder, history: Sequence[Case], others: Sequence[Case]) 
         weights.append(row)
         mixes.append(mix)
         results["cross_validation"] |= by_group(cases, chances)
-        results["parts"][name] = by_part(cases, verdicts) | {"mix": mix.round(3)}
+        results["parts"][name] = by_part(cases, verdicts) | {"mix": tempered(mix).round(3)}
     return Head(np.stack(weights), np.stack(mixes), tops), results
 
 

@@ -9,7 +9,7 @@ from eval.encoder.cases import Case
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.fitting import fit_mix
 from gaokao_qa.score.ranker import softmax
-from gaokao_qa.score.readers.encoder.head import by_option, columns
+from gaokao_qa.score.readers.encoder.head import by_option, columns, tempered
 from gaokao_qa.training import FOLDS
 
 _PENALTY = 10.0  # times the number of standardised features
@@ -39,5 +39,5 @@ def mixed(cases: Sequence[Case], verdicts: Sequence[Floats]) -> tuple[Floats, li
         seen = [at for at in range(len(cases)) if at % FOLDS != fold]
         return fit_mix([matrices[at] for at in seen], [cases[at].key for at in seen], np.eye(matrices[0].shape[1])[0])
 
-    mixes = [without(fold) for fold in range(FOLDS)]
+    mixes = [tempered(without(fold)) for fold in range(FOLDS)]
     return without(None), [softmax(matrix @ mixes[at % FOLDS]) for at, matrix in enumerate(matrices)]

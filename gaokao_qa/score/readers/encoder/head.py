@@ -15,6 +15,7 @@ from gaokao_qa.subjects import DEFAULT_SUBJECT
 
 SHIPPED = RANKER.with_name("encoder.npz")
 _FLOOR = 1e-3  # so that a score of 0 has a logarithm
+_TRUST = 0.6  # chosen on the development set
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Head:
         """softmax(a log(score) + b linear verdict + c top layers' verdict) over the options."""
         row = row_of(question)
         verdicts = by_option(logic, np.column_stack([features @ self.weights[row], top]))
-        return softmax(columns(answer, verdicts) @ self.mix[row])
+        return softmax(columns(answer, verdicts) @ tempered(self.mix[row]))
 
     def save(self, path: Path) -> None:
         """Write a .npz file, with the tops' arrays stacked and unnamed."""
@@ -42,6 +43,12 @@ class Head:
         with np.load(path) as arrays:
             stacks = (arrays[f"arr_{at}"] for at in range(len(arrays) - 2))
             return cls(arrays["weights"], arrays["mix"], [list(top) for top in zip(*stacks, strict=True)])
+
+
+def tempered(mix: Floats) -> Floats:
+    """Part of the way from the method alone to the bank's best mix, since the head is weaker on real exams."""
+    alone = np.eye(len(mix))[0]
+    return np.asarray(alone + _TRUST * (mix - alone))
 
 
 def is_readable(question: Question, answer: Answer) -> bool:
