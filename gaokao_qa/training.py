@@ -77,7 +77,7 @@ def fit(
     progress: bool = False,
 ) -> Training:
     """The mix is fitted on verdicts about unseen questions, which is what calibrates the confidence."""
-    base = base or Ranker([], np.zeros(len(STRUCTURAL)), "")
+    base = base or Ranker([], np.array([*STRUCTURAL.values()]), "")
     prior, keys = np.append(base.mix, np.zeros(len(JUDGED))), [example.key for example in examples]
     folds = list(GroupKFold(FOLDS).split(keys, groups=[families[example.question] for example in examples]))
     columns: dict[int, Floats] = {}

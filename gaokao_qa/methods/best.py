@@ -9,6 +9,7 @@ from gaokao_qa.answer import Answer, credit
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
 from gaokao_qa.retrieve.quotes import quotes_in
+from gaokao_qa.score.chronology import asked_extreme, date_claims
 from gaokao_qa.score.citations import as_context, as_evidence, cite
 from gaokao_qa.score.entailment import shares
 from gaokao_qa.score.features import Case
@@ -71,7 +72,11 @@ def _by_equation(question: Question) -> Answer | None:
 def _citations(case: Case, labels: list[str], chances: Floats) -> dict[str, list[int]]:
     """A claim's sentences go to the likeliest option that makes it. A claim that loses gets only its best."""
     found: dict[str, list[int]] = {label: [] for label in labels}
-    for claim, sentences in enumerate(cite(case.overlap, case.topicality, case.is_concept[1:] + case.is_quoted)):
+    if case.logic.kind == "ordering" or asked_extreme(case):  # the opening sentence gives a page's dates
+        cited = [[int(case.overlap.firsts[at])] if at >= 0 else [] for at in date_claims(case).passages]
+    else:
+        cited = cite(case.overlap, case.topicality, case.is_concept[1:] + case.is_quoted)
+    for claim, sentences in enumerate(cited):
         if makers := [at for at, some in enumerate(case.logic.options) if claim in some]:
             maker = max(makers, key=chances.__getitem__)
             found[labels[maker]] += sentences if maker == chances.argmax() else sentences[:1]

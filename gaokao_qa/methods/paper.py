@@ -14,12 +14,16 @@ from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
+from gaokao_qa.retrieve.copies import own_copies
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
 from gaokao_qa.score.citations import as_context, as_evidence, cite
 from gaokao_qa.score.entailment import score_o, score_s, shares
+from gaokao_qa.score.logic import analyse
 from gaokao_qa.score.overlap import Matcher, Overlap
 from gaokao_qa.text import fold
+
+_COPIES = 5  # spare hits, in case some are a bank's copies of the question
 
 
 class Texts:
@@ -27,9 +31,15 @@ class Texts:
 
     def __init__(self, index: Index, question: Question) -> None:
         self.index, self.question = index, question
+        self._logic = analyse(question)
         self.written = [question.stem, *question.options.values()]
         self.words = [index.content_words(fold(text)) for text in self.written]
         self.stem, *self.options = map(index.vectors["words"].of_terms, self.words)
+
+    def others(self, pages: list[int]) -> list[int]:
+        """These pages, each once, without a bank's copy of the question."""
+        copies = own_copies(self.index, self._logic.stem, self._logic.claims, pages)
+        return [page for page in dict.fromkeys(pages) if page not in copies]
 
     @cached_property
     def option_words(self) -> list[str]:
@@ -65,7 +75,7 @@ class Paper:
             pages = [page for concept in concepts for page in self._pages(index, concept, titles)]
             if self.quotes:
                 pages += quote_pages(index, quotes_in(text) or ([text] if at else []))
-            retrieved.append(list(dict.fromkeys(pages)))
+            retrieved.append(texts.others(pages))
         return retrieved, [concept for concepts in matches for concept in concepts]
 
     def _pages(self, index: Index, concept: Concept, titles: dict[str, None]) -> list[int]:
@@ -127,7 +137,8 @@ class BM25:
 
     def rank(self, texts: Texts) -> list[int]:
         """The best k pages."""
-        return [hit.id for hit in texts.index.fulltext[PAGES].search([*texts.words[0], *texts.option_words], self.k)]
+        hits = texts.index.fulltext[PAGES].search([*texts.words[0], *texts.option_words], self.k + _COPIES)
+        return texts.others([hit.id for hit in hits])[: self.k]
 
     def answer(self, matcher: Matcher, question: Question, explain: bool) -> Answer:
         """Search, then score."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
+from gaokao_qa.retrieve.copies import own_copies
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
-from gaokao_qa.text import fold, han_runs
+from gaokao_qa.text import fold
 
 _QUOTE_PAGES, _QUOTES = 2, 6
 
@@ -24,7 +25,7 @@ class Dossier:
 
 
 def gather(index: Index, texts: list[str]) -> Dossier:
-    """Search for a stem and its claims. A solved bank's copy of the question itself, with its key, is never read."""
+    """Search for a stem and its claims."""
     words = [index.content_words(fold(text)) for text in texts]
     concepts = [on_word_boundaries(index, text) for text in texts]
     titles = dict.fromkeys(concept.title for some in concepts for concept in some)
@@ -36,11 +37,5 @@ def gather(index: Index, texts: list[str]) -> Dossier:
     for page in quoted:
         keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1)
         found += [passages.widen(index, passage) for passage in passages.mentioning(index, page, keywords)]
-    has_bank = any(source.kind == "bank" for source in index.sources)
-    stem = han_runs(fold(texts[0] if len(texts[0]) > 15 else "".join(texts))) if has_bank else set()
-    copies = {it.page for it in found if stem and _is_copy(index, it.page, stem)}
+    copies = own_copies(index, texts[0], texts[1:], (passage.page for passage in found))
     return Dossier(words, concepts, pages, quoted, [it for it in dict.fromkeys(found) if it.page not in copies])
-
-
-def _is_copy(index: Index, page: int, stem: set[str]) -> bool:
-    return index.page(page).source.kind == "bank" and 2 * len(stem & han_runs(index.folded(page))) >= len(stem)

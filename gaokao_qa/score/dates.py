@@ -20,16 +20,17 @@ _PART = "|".join(_PART_OF)
 _NAMED = PERIODS | REIGNS | {run: (DYNASTIES[run[0]][0], DYNASTIES[run[-1]][1]) for run in DYNASTY_RUNS.split()}
 _SMALL = r"(?:\d{1,2}|[元一二三四五六七八九十]{1,3})"
 _TO = r"[-—–―~〜至到、]{1,2}"
+_DECADE = r"\d0|[一二三四五六七八九]{1,2}十"
 _NOT_A_DYNASTY = r"(?<![说表证发文声光透工经通纪公美单多资黄现基奖周四澄])"
 _DATE = re.compile(
     rf"(?P<era>(?:公元)?前|公元)?(?<![\d.])(?:"
-    rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL})世纪"
-    r"(?:的?(?P<decade>\d0|[一二三四五六七八九]{1,2}十)年代)?"
+    rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL}|上个?)世纪"
+    rf"(?:的?(?P<decade>{_DECADE})(?:(?:年代)?{_TO}(?P<last_decade>{_DECADE}))?年代)?"
     rf"(?P<century_part>{_PART})?"
     rf"|(?P<year>\d{{1,4}}|[一二][〇○零一二三四五六七八九]{{3}})"
     rf"(?:年?{_TO}(?P<to_era>约?(?:公元)?前)?约?(?P<to>\d{{1,4}}))?"
-    rf"年(?P<years>代|多|来|前(?!后)|间|的历史|之久)?)"
-    rf"|(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})"
+    rf"(?:年|(?<=1\d{{3}}[-—–~至]\d{{4}})(?![\d人万元个]))(?P<years>代|多|来|前(?!后)|间|的历史|之久)?)"
+    rf"|(?<!《)(?P<name>{'|'.join(sorted(_NAMED, key=len, reverse=True))})"
     rf"(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
     rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])"
     rf"(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽][帝宗]|始皇))(?P<dynasty_part>{_PART})?"
@@ -76,12 +77,14 @@ def _span(match: re.Match[str]) -> Span | None:
 
 
 def _century(match: re.Match[str], sign: int) -> Span:
-    numbers = [_number(written) for written in match.group("from_century", "century") if written]
+    numbers = [
+        20 if "上" in written else _number(written) for written in match.group("from_century", "century") if written
+    ]
     starts = [100 * number - 100 if sign > 0 else -100 * number for number in numbers]
     first, last = min(starts), max(starts) + 99
     if decade := match["decade"]:  # 五六十年代 is two decades
         first = starts[-1] + _number(decade)
-        last = first + (19 if len(decade) == 3 else 9)
+        last = max(first + (19 if len(decade) == 3 else 9), starts[-1] + _number(match["last_decade"] or "0") + 9)
     return _part((first, last), match["century_part"])
 
 

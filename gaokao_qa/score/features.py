@@ -149,13 +149,3 @@ class Case:
             "on the others' topic": (topics @ topics.T).mean(1),
             "length": np.log([len(claim) + 1 for claim in self.logic.claims]),
         }
-
-    def claim_dates(self) -> Floats:
-        """When each claim happened, on the time scale: by its own date, else by the passage most about it."""
-        own = on_scale([cover(spans) for spans in self.dates[1:]])
-        dated = ~np.isnan(self.passage_dates[:, 0])
-        if dated.any():
-            merits = self.about_claims * precision(self.passage_dates) ** 0.3 * (1 + self.about_stem) * dated
-            found = np.where(_top(merits)[:, None] > 0, self.passage_dates[merits.argmax(1)], np.nan)
-            own = np.where(np.isnan(own), found, own)
-        return np.asarray(own @ [0.75, 0.25])

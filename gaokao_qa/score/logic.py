@@ -21,14 +21,21 @@ _FAILS_TO = (
 )
 _SHOW = "说明|反映|体现|表明|得出|证明|推断|看出|涉及"
 _UNRELATED = "没有(?:直接)?(?:关系|关联|联系)|(?:关系|影响)不大"
+_WHICH = "(?:(?:下列|以下)?哪.{0,5})?"
 _NEGATIVE = re.compile(
-    rf"(?:{_FALSE}|{_UNRELATED})(?:的?[^的]{{0,4}}(?:是|有|为|在于)(?:哪.{{0,3}})?|的?)$"
-    rf"|(?:{_FAILS_TO}|(?:没有|未)(?:{_SHOW}|出现|包)).*(?:是|的有|的为)$"
+    rf"(?:{_FALSE}|{_UNRELATED}|为非)(?:的?[^的]{{0,4}}(?:是|有|为|在于){_WHICH}|的?)$"
+    rf"|(?:{_FAILS_TO}|没有|不在|未(?![来央必])|不曾).*(?:是|的有|的为){_WHICH}$"
     rf"|(?:不(?:包[括含]|涉及|是|在于)|并非|不(?:可能|会|应该?|可以|能)(?:包[括含]|是|有|看到|见到|出现)"
     rf"|(?:不能|无法|未能|没有)(?:用来|用于|据此)?(?:{_SHOW}))[出了]?.{{0,4}}$"
-    rf"|哪.{{0,8}}(?:{_FALSE}|{_FAILS_TO})|下列.*(?:不会|不可能).*哪|不(?:会|可能).*下列哪"
+    rf"|(?:没有|未曾|不曾|尚未|并未).{{0,2}}$|^(?:下列|以下).{{0,6}}不(?:属于|符合|是)|除了?.{{0,2}}哪.{{0,4}}外|除外$"
+    rf"|哪.{{0,8}}(?:{_FALSE}|{_FAILS_TO}|没有)|下列.*(?:不会|不可能).*哪|不(?:会|可能).*下列哪"
 )
-_ASKS_WHY = re.compile(r"(?:原因|理由|目的|根源|背景|关键|因为)(?:主要)?(?:是|有|为|在于)$")
+# In "太平天国不能取胜的原因是" the negation is part of the story.
+_POSITIVE = re.compile(
+    r"(?!.*(?:不属于|(?<!而)不是|无关)).*(?:原因|因素|理由|目的|根源|背景|关键|因为)(?:主要|最?可能)?(?:是|有|为|在于)$"
+    r"|.*(?:说法|叙述|表述|对应|理解)正确的是$"
+)
+_ALL_OR_NONE = re.compile(r"(?:以上|上述)?(?:说法|各项|选项)?(?:全部?|都|均|皆)+(不|错)?(?:是|对|正确|包括|误)?。?")
 _BACKWARDS = re.compile(r"[由从](?:晚|近|后|今)[到至及](?:早|远|前|先|古)|倒序")
 
 
@@ -56,9 +63,14 @@ def analyse(question: Question) -> Logic:
 
 def asks_for_false(stem: str) -> bool:
     """Whether the stem's last clause asks for the false option. A 不 in a quotation or in the story does not count."""
+    last = last_clause(stem)
+    return bool(_NEGATIVE.search(last)) and not _POSITIVE.match(last)
+
+
+def last_clause(stem: str) -> str:
+    """The words that put the question, folded, without quotations and punctuation."""
     clauses = [re.sub(r"[\W_]", "", clause) for clause in _CLAUSE_END.split(_QUOTED.sub("", fold(stem)))]
-    last = next((clause for clause in reversed(clauses) if clause), "")[-80:]
-    return bool(_NEGATIVE.search(last)) and not _ASKS_WHY.search(last)
+    return next((clause for clause in reversed(clauses) if clause), "")[-80:]
 
 
 def _circle(text: str) -> str:
@@ -68,11 +80,17 @@ def _circle(text: str) -> str:
 def _numbered(stem: str, options: list[str]) -> tuple[str, list[str], list[list[int]]] | None:
     """The stem without its statements, the statements, and each option's numbers."""
     options = [_circle(option).strip().removeprefix("只有").removeprefix("仅") for option in options]
-    if not all(map(_ONLY_NUMBERS.fullmatch, options)):
-        return None
     members = [[_CIRCLED.index(char) for char in option if char in _CIRCLED] for option in options]
-    stem, starts = _circle(stem), [len(stem)]
-    for mark in reversed(_CIRCLED[: max(map(max, members)) + 1]):
+    if not any(members) or not all(_ONLY_NUMBERS.fullmatch(it) or _ALL_OR_NONE.fullmatch(it) for it in options):
+        return None
+    stem = _circle(stem)
+    count = 1 + max(at for some in members for at in some)
+    while not all(members) and _CIRCLED[count : count + 1] and _CIRCLED[count] in stem:
+        count += 1
+    for some, option in zip(members, options, strict=True):
+        some += range(count) if (whole := _ALL_OR_NONE.fullmatch(option)) and not whole[1] else []
+    starts = [len(stem)]
+    for mark in reversed(_CIRCLED[:count]):
         if (at := stem.rfind(mark, 0, starts[0])) < 0:
             return None
         starts.insert(0, at)

@@ -58,7 +58,7 @@ class Ranker:
     def log_odds(self, signals: Signals) -> dict[str, Floats]:
         """What the evidence and what the wording add to each option's log odds."""
         parts = self.columns(signals) * self.mix
-        is_evidence = np.array([name.startswith("evidence") for name in STRUCTURAL + JUDGED * len(self.judges)])
+        is_evidence = np.array([name.startswith("evidence") for name in [*STRUCTURAL, *JUDGED * len(self.judges)]])
         return {"evidence": parts[:, is_evidence].sum(1), "wording": parts[:, ~is_evidence].sum(1)}
 
     def save(self, path: Path) -> None:

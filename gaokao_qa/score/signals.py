@@ -6,13 +6,23 @@ from itertools import combinations
 import numpy as np
 
 from gaokao_qa.index.vectors import Floats
+from gaokao_qa.score.chronology import date_claims, is_extreme, is_when
 from gaokao_qa.score.features import Case
 from gaokao_qa.score.logic import Logic
 
 _KINDS = ("plain", "negative", "combination")
 # What a judge's verdicts give, by "group/name"; then what the options alone and the claims' dates give.
 JUDGED = [f"{group}/{kind}" for group in ("evidence", "wording") for kind in _KINDS]
-STRUCTURAL = ["wording/size", "wording/all", "wording/common claims", "wording/common order", "evidence/dates"]
+STRUCTURAL = {  # with prior weights, since a bank has few questions that dates alone settle
+    "wording/size": 0.0,
+    "wording/all": 0.0,
+    "wording/common claims": 0.0,
+    "wording/common order": 0.0,
+    "evidence/pairs in order": 0.0,
+    "evidence/all in order": 3.0,
+    "evidence/earliest or latest": 4.0,
+    "evidence/when": 3.0,
+}
 
 
 @dataclass
@@ -60,7 +70,9 @@ def _structure(case: Case) -> Floats:
         places = np.array(
             [[some.index(at) if at in some else 0 for at in range(len(logic.claims))] for some in logic.options]
         )
-        orders, dates = np.sign(places[:, second] - places[:, first]), case.claim_dates()
-        columns[:, 3] = orders @ orders.mean(0)
-        columns[:, 4] = orders @ np.nan_to_num(np.tanh((dates[second] - dates[first]) * 200)) * logic.sign
+        orders, (dates, _, is_sure) = np.sign(places[:, second] - places[:, first]), date_claims(case)
+        agreement = orders * np.nan_to_num(np.tanh((dates[second] - dates[first]) * 200)) * logic.sign
+        columns[:, 3], columns[:, 4] = orders @ orders.mean(0), agreement.sum(1)
+        columns[:, 5] = (agreement > 0).all(1) * is_sure.mean() ** 2
+    columns[:, 6], columns[:, 7] = is_extreme(case), is_when(case)
     return np.asarray(columns - columns.mean(0))

@@ -26,13 +26,16 @@ def test_evidence_decides_and_bears_on_the_option(starter):
         ("下列不属于秦始皇巩固统一措施的是", ["统一度量衡", "统一文字", "颁布推恩令", "推行郡县制"], "C", "negative"),
         ("《南京条约》的内容有①割香港岛②割台湾③五口通商④允许设厂", ["①②", "①③", "②④", "③④"], "B", "combination"),
         ("按先后排列①辛亥革命②鸦片战争③五四运动④戊戌变法", ["①②③④", "②①④③", "②④①③", "④②③①"], "C", "ordering"),
+        ("下列事件中，发生最早的是", ["辛亥革命", "商鞅变法", "五四运动", "安史之乱"], "B", "plain"),
+        ("下列事件中，发生最晚的是", ["辛亥革命", "商鞅变法", "五四运动", "安史之乱"], "C", "plain"),
+        ("鸦片战争爆发于", ["1839年", "1840年", "1842年", "1856年"], "B", "plain"),
         ("乾隆年间，一位官员可能任职于", ["枢密院", "总理衙门", "军机处", "政事堂"], "C", "plain"),
         ("一本书有240页，小明看了它的25%，还剩多少页？", ["60", "180", "200", "215"], "B", "math"),
     ],
 )
 def test_kinds_of_question(starter, stem, options, key, kind):
     answer = starter.answer({"stem": stem, "options": options})
-    assert (answer.answer, answer.kind) == (key, kind)
+    assert (answer.answer, answer.kind, answer.status) == (key, kind, "ok")
 
 
 @pytest.mark.parametrize("method", ["best", "paper", "bm25"])
@@ -72,11 +75,12 @@ def test_workers_give_the_same_answers(starter):
     assert list(starter.answer_all(questions, workers=2)) == list(starter.answer_all(questions))
 
 
-def test_a_bank_is_evidence_but_never_for_its_own_question(tmp_path):
-    solved = Question("蓝星王国在迁都之后推行了一项新的赋税制度，这就是", {"A": "十一税", "B": "盐引法"}, answer="B")
+@pytest.mark.parametrize("stem", ["蓝星王国在迁都之后推行了一项新的赋税制度，这就是", "蓝星的赋税是"])
+def test_a_bank_is_evidence_but_never_for_its_own_question(tmp_path, stem):
+    solved = Question(stem, {"A": "十一税", "B": "盐引法"}, answer="B")
     build([], tmp_path, starter=False, pages=bank_pages([solved], "bank"))
     engine = Engine.open(tmp_path)
-    assert engine.answer(solved).evidence == []
+    assert [engine.answer(solved, method).pages for method in ("best", "paper", "bm25")] == [[], [], []]
     assert engine.answer(replace(solved, stem="蓝星的赋税叫作")).evidence[0].option == "B"
 
 
