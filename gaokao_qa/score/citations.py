@@ -1,5 +1,6 @@
 """Picks the sentences to show as evidence."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,12 +9,14 @@ from gaokao_qa.answer import Evidence
 from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.overlap import Overlap, normalised
+from gaokao_qa.text import fold
 
 _MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
 _MIN_CENTRAL_SHARE = 0.3  # the same, for several words in one of the best passages
 _MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
 _MIN_TOPICALITY = 0.3  # of the best passage's
 _MIN_WORDS = 4.3  # shared with claim and stem together, unless the passage holds a third of a short stem
+_ONLY_A_NUMBER = re.compile(r"\D{0,4}(\d+)\D{0,4}")
 _PER_CLAIM = 2
 _MAX_SENTENCE = 300
 
@@ -36,6 +39,10 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
     is_central = (relative[overlap.owners, None] > 0.8) & (claim_words > 2)
     is_cited = shares >= np.where(is_central, _MIN_CENTRAL_SHARE, _MIN_CLAIM_SHARE)
     is_cited &= (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
+    for claim, text in enumerate(overlap.texts[1:]):
+        if number := _ONLY_A_NUMBER.fullmatch(fold(text)):  # 1911 holds every pair of 1919
+            for row in is_cited[:, claim].nonzero()[0]:
+                is_cited[row, claim] = number[1] in fold(overlap.sentence(row)[1])
     weight = (topicality[overlap.owners] + 1.5 * overlap.held @ stem) * on_topic[overlap.owners]
     merits = shares * is_cited * weight[:, None]
     best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
@@ -44,11 +51,8 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
 
 def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> list[Evidence]:
     """Each option's sentences, credited."""
-    found = []
-    for label, rows in sentences.items():
-        for row in rows:
-            page, (start, end) = overlap.index.page(overlap.passages[overlap.owners[row]].page), overlap.sentences[row]
-            found.append(Evidence.of(label, page, page.text[start : min(end, start + _MAX_SENTENCE)].strip()))
+    cited = ((label, *overlap.sentence(row)) for label, rows in sentences.items() for row in rows)
+    found = (Evidence.of(label, page, text[:_MAX_SENTENCE].strip()) for label, page, text in cited)
     return list(dict.fromkeys(found))
 
 

@@ -31,7 +31,7 @@ class Case:
         self.matcher, self.logic, texts = matcher, logic, [logic.stem, *logic.claims]
         self.dossier = dossier = gather(matcher.index, texts)
         self.overlap = overlap = Overlap(matcher, texts, dossier.passages)
-        self.dates = [spans_in(fold(text)) for text in texts]
+        self.dates = [spans_in(fold(text) + "年" * (text.isdecimal() and "年" in logic.stem)) for text in texts]
         self.passage_dates = on_scale([matcher.subject_span(passage.page) for passage in dossier.passages])
         pages = np.array([passage.page for passage in dossier.passages], int)
         self.is_concept = np.array([(pages[:, None] == some).any(1) for some in dossier.pages], float)

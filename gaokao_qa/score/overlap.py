@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaokao_qa.index.fulltext import PHRASES
+from gaokao_qa.index.page import Page
 from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.index.vectors import Floats, idf
 from gaokao_qa.score.dates import LEAD, subject_span
@@ -72,7 +73,7 @@ class Overlap:
     """`weights` is texts by terms (idf included); `held` is sentences by terms; `in_passage` is passages by terms."""
 
     def __init__(self, matcher: Matcher, texts: Sequence[str], passages: Sequence[Passage]) -> None:
-        self.index, self.passages = matcher.index, passages
+        self.index, self.texts, self.passages = matcher.index, texts, passages
         bags = [matcher.terms(text) for text in texts]
         self.terms = terms = sorted({term for bag in bags for term in bag}) or [" "]
         column = {term: at for at, term in enumerate(terms)}
@@ -93,6 +94,11 @@ class Overlap:
             self._fill(read)
         self.counts = np.add.reduceat(self.held, self.firsts)
         self.in_passage = np.minimum(self.counts, 1)
+
+    def sentence(self, row: int) -> tuple[Page, str]:
+        """A sentence as written, with its page."""
+        page, (start, end) = self.index.page(self.passages[self.owners[row]].page), self.sentences[row]
+        return page, page.text[start:end]
 
     def _fill(self, read: list[_Text]) -> None:
         starts = [0, *accumulate(len(text.folded) for text in read)]

@@ -28,6 +28,7 @@ def test_evidence_decides_and_bears_on_the_option(starter):
         ("按先后排列①辛亥革命②鸦片战争③五四运动④戊戌变法", ["①②③④", "②①④③", "②④①③", "④②③①"], "C", "ordering"),
         ("下列事件中，发生最早的是", ["辛亥革命", "商鞅变法", "五四运动", "安史之乱"], "B", "plain"),
         ("下列事件中，发生最晚的是", ["辛亥革命", "商鞅变法", "五四运动", "安史之乱"], "C", "plain"),
+        ("辛亥革命爆发于哪一年", ["1898", "1911", "1919", "1921"], "B", "plain"),
         ("鸦片战争爆发于", ["1839年", "1840年", "1842年", "1856年"], "B", "plain"),
         ("乾隆年间，一位官员可能任职于", ["枢密院", "总理衙门", "军机处", "政事堂"], "C", "plain"),
         ("一本书有240页，小明看了它的25%，还剩多少页？", ["60", "180", "200", "215"], "B", "math"),
@@ -56,6 +57,12 @@ def test_statuses(starter, method):
     assert outcome(Question("zzqx？", {"A": "qqzx", "B": "……"})) == ("no_evidence", True)
     assert outcome(replace(QUESTION, needs_figure=True)) == ("needs_figure", True)
     assert outcome(replace(QUESTION, multi_select=True)) == ("unsupported", False)
+
+
+def test_a_year_is_cited_only_where_it_stands(starter):
+    question = Question("辛亥革命爆发于", {"A": "1911年", "B": "1919年"})
+    evidence = starter.answer(question).evidence
+    assert evidence and all(question.options[it.option] in it.text for it in evidence)
 
 
 def test_without_evidence_wording_decides(starter):
