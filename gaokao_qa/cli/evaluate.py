@@ -22,6 +22,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page, predictions and runs.")
     ] = None,
+    examples: Annotated[Path | None, typer.Option(metavar="FILE", help="Solved math problems, for retrieval.")] = None,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -37,7 +38,7 @@ def evaluate(
     if all(file != "-" and solver.is_math_file(file) for file in files):
         if report:
             raise InputError("--report is for multiple-choice questions; use --json for math problems")
-        figures, rows = solver.evaluate_files(files, method or ["hybrid"])
+        figures, rows = solver.evaluate_files(files, method or ["hybrid"], examples)
         say_json(figures) if as_json else say_table(rows)
         return
     from gaokao_qa import evaluation

@@ -23,17 +23,19 @@ def is_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def json_entries(text: str) -> Iterator[Entry]:
+def json_entries(text: str, decoder: json.JSONDecoder = _DECODER) -> Iterator[Entry]:
     """The records of one object, a list, a list inside an object, or one object a line."""
     text = _ASIDE.sub("", text)
     if _LINES.match(text) and not text.lstrip().partition("\n")[0].rstrip().endswith("["):
         for number, line in enumerate(text.split("\n"), 1):
-            yield from _walk(line, 0, number)
+            yield from _walk(decoder, line, 0, number)
     else:
-        yield from _walk(text, 0, 1)
+        yield from _walk(decoder, text, 0, 1)
 
 
-def _walk(text: str, at: int, line: int, outer: dict[str, Any] | None = None) -> Iterator[Entry]:
+def _walk(
+    decoder: json.JSONDecoder, text: str, at: int, line: int, outer: dict[str, Any] | None = None
+) -> Iterator[Entry]:
     """The values from `at` on, taken one by one so that a syntax error spares those before it."""
     counted, depth = at, 0
     while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -44,7 +46,7 @@ def _walk(text: str, at: int, line: int, outer: dict[str, Any] | None = None) ->
                 return
             continue
         try:
-            value, end = _DECODER.raw_decode(text, at)
+            value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
             reason = InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
             yield Entry(line + text.count("\n", at, min(error.pos, len(text.rstrip()))), reason)
@@ -57,7 +59,7 @@ def _walk(text: str, at: int, line: int, outer: dict[str, Any] | None = None) ->
             title = " ".join(str(outer.get(name, "")) for name in _TITLES)
             yield Entry(line, shared | value if isinstance(value, dict) else value, title)
         elif (start := _inner_list(value, text, at, end)) is not None:
-            yield from _walk(text, start, line + text.count("\n", at, start), value)
+            yield from _walk(decoder, text, start, line + text.count("\n", at, start), value)
         else:
             yield Entry(line, value)
         at = end

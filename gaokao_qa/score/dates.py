@@ -2,10 +2,10 @@
 
 import re
 
+from gaokao_qa.numerals import read_number
 from gaokao_qa.score.eras import DYNASTIES, DYNASTY_RUNS, PERIODS, REIGNS
 
 Span = tuple[int, int]
-_DIGITS = dict(zip("〇○零元一二三四五六七八九", [0, 0, 0, 1, *range(1, 10)], strict=True))
 _PARTS = {
     "中后期|中晚期|中叶以后|中期以后|下半叶|下半期|后半期": (0.5, 1.0),
     "上半叶|上半期|前半期": (0.0, 0.5),
@@ -56,12 +56,7 @@ def subject_span(folded_page: str) -> Span | None:
 
 
 def _number(written: str) -> int:
-    if written.isdecimal():
-        return int(written)
-    tens, ten, units = written.rpartition("十")
-    if ten:
-        return 10 * _DIGITS.get(tens[:1], 1) + _DIGITS.get(units[:1], 0)
-    return int("".join(str(_DIGITS[char]) for char in written))
+    return int(read_number(written.replace("元", "一").replace("○", "零")))
 
 
 def _span(match: re.Match[str]) -> Span | None:
@@ -83,8 +78,10 @@ def _century(match: re.Match[str], sign: int) -> Span:
     starts = [100 * number - 100 if sign > 0 else -100 * number for number in numbers]
     first, last = min(starts), max(starts) + 99
     if decade := match["decade"]:  # 五六十年代 is two decades
-        first = starts[-1] + _number(decade)
-        last = max(first + (19 if len(decade) == 3 else 9), starts[-1] + _number(match["last_decade"] or "0") + 9)
+        first = starts[-1] + _number(decade[0]) * 10
+        last = max(
+            first + (19 if len(decade) == 3 else 9), starts[-1] + _number((match["last_decade"] or "0")[0]) * 10 + 9
+        )
     return _part((first, last), match["century_part"])
 
 

@@ -8,11 +8,10 @@ from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.files import read_text
+from gaokao_qa.questions.json_records import json_entries
 
 TEXT_KEYS = ("text", "original_text", "input")
-MAX_BROKEN = 100
-_GAP = re.compile(r"[\s,\[\]]*")
-_NEXT_RECORD = re.compile(r"\n(?=[^\s}\]\"]|[ \t]*\{)")
+_EXACT = json.JSONDecoder(parse_float=str, parse_constant=str, strict=False)
 _TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx")
 
 
@@ -29,20 +28,7 @@ def read_records(path: str | Path) -> Iterator[tuple[int, Any]]:
 
 def json_records(text: str) -> Iterator[tuple[int, Any]]:
     """Each value of a JSON list or stream with its line; a broken one comes as an InputError."""
-    decoder = json.JSONDecoder(parse_float=str, parse_constant=str)
-    position = counted = broken = 0
-    line = 1
-    while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
-        line, counted = line + text.count("\n", counted, position), position
-        if broken == MAX_BROKEN:
-            yield line, InputError(f"stopped after {MAX_BROKEN} records that are not valid JSON")
-            return
-        try:
-            record, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError) as error:
-            record, broken = InputError(f"not valid JSON: {getattr(error, 'msg', 'too large')}"), broken + 1
-            position = found.end() if (found := _NEXT_RECORD.search(text, position)) else len(text)
-        yield line, record
+    return ((entry.line, entry.record) for entry in json_entries(text, _EXACT))
 
 
 def problem_text(record: Any) -> str:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.solver.numerals import read_number
+from gaokao_qa.numerals import read_number
 from gaokao_qa.solver.problem import Problem
 
 
