@@ -10,8 +10,8 @@ from eval.indexes import engine_on
 from gaokao_qa.evaluation.metrics import accuracy, paired
 from gaokao_qa.evaluation.tables import signed_interval, with_interval
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.logic import Logic
 from gaokao_qa.score.fitting import Example
-from gaokao_qa.score.logic import Logic
 from gaokao_qa.training import fit, observe
 
 PARTS = {

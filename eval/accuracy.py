@@ -89,12 +89,10 @@ def replication() -> dict[str, Any]:
     return runs
 
 
-def other_sets(readers: Sequence[Reader]) -> dict[str, Any]:
+def other_sets() -> dict[str, Any]:
     """Other subjects, and other history questions."""
     files = {name: read_questions(data.data_folder() / "questions" / file) for name, file in OTHER_SETS.items()}
-    runs = {
-        name: _figures("starter", it, ["best", "best:evidence=off", "paper"], readers) for name, it in files.items()
-    }
+    runs = {name: _figures("starter", it, ["best", "best:evidence=off", "paper"]) for name, it in files.items()}
     fill(PAGE, "other", _side_by_side("questions", runs))
     return runs
 
@@ -130,7 +128,7 @@ def main() -> None:
         from gaokao_qa.score.readers.encoder import EncoderReader
 
         readers.append(EncoderReader())
-    results = held_out(readers) | {"development": replication(), "other": other_sets(readers), "gkmc": gkmc()}
+    results = held_out(readers) | {"development": replication(), "other": other_sets(), "gkmc": gkmc()}
     data.save("accuracy", _brief(results))
 
 

@@ -6,7 +6,7 @@ from eval.baidu import baidu_questions
 from eval.bank.data import timed
 from eval.data import data_folder
 from gaokao_qa.bank import measure_labels
-from gaokao_qa.score.duplicates import groups
+from gaokao_qa.leakage import groups
 
 
 def run() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from gaokao_qa.bank import Similarity
 from gaokao_qa.bank.problem_types import ProblemTypes, type_by_rule
 from gaokao_qa.bank.similar import MATH_WEIGHTS, fuse
 from gaokao_qa.index.locate import open_index
-from gaokao_qa.score.duplicates import groups
+from gaokao_qa.leakage import groups
 from gaokao_qa.solver.quantities import clean
 from gaokao_qa.text import segment
 

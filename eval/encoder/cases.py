@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from eval.indexes import WORK
 from gaokao_qa.answer import Answer
 from gaokao_qa.questions import Question
-from gaokao_qa.score.logic import Logic, analyse
+from gaokao_qa.questions.logic import Logic, analyse
 from gaokao_qa.score.readers.encoder.features import LAYERS, Encoded, Encoder
 from gaokao_qa.score.readers.encoder.inputs import Input
 

@@ -12,6 +12,7 @@ from gaokao_qa.index.fulltext import PAGES
 from gaokao_qa.index.reader import Index
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
 from gaokao_qa.retrieve.copies import own_copies
@@ -19,7 +20,6 @@ from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
 from gaokao_qa.score.citations import as_context, as_evidence, cite
 from gaokao_qa.score.entailment import score_o, score_s, shares
-from gaokao_qa.score.logic import analyse
 from gaokao_qa.score.overlap import Matcher, Overlap
 from gaokao_qa.text import fold
 

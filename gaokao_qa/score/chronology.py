@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaokao_qa.index.vectors import Floats
+from gaokao_qa.questions.logic import last_clause
 from gaokao_qa.score.dates import cover
 from gaokao_qa.score.features import Case
-from gaokao_qa.score.logic import last_clause
 from gaokao_qa.score.timeline import on_scale, precision
 
 _BEGINS = "发生|出现|建立|成立|创立|创建|设立|签订|颁布|发明|问世|诞生|产生|爆发|开始|召开|发表"

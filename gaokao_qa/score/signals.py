@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from gaokao_qa.index.vectors import Floats
+from gaokao_qa.questions.logic import Logic
 from gaokao_qa.score.chronology import date_claims, is_extreme, is_when
 from gaokao_qa.score.features import Case
-from gaokao_qa.score.logic import Logic
 
 _KINDS = ("plain", "negative", "combination")
 # What a judge's verdicts give, by "group/name"; then what the options alone and the claims' dates give.

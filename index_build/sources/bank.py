@@ -6,7 +6,7 @@ from pathlib import Path
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.questions import Question, read_questions
-from gaokao_qa.score.logic import analyse
+from gaokao_qa.questions.logic import analyse
 from index_build.sources.batch import from_text
 
 

@@ -10,7 +10,7 @@ from eval.encoder.cases import Case
 from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.questions import Question
-from gaokao_qa.score.logic import analyse
+from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers.encoder import linear
 from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.checkpoint import read_checkpoint

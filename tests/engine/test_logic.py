@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaokao_qa import Question
+from gaokao_qa.questions.logic import analyse, asks_for_false
 from gaokao_qa.score.dates import spans_in, subject_span
-from gaokao_qa.score.logic import analyse, asks_for_false
 from gaokao_qa.text import fold
 
 

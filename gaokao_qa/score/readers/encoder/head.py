@@ -8,7 +8,7 @@ import numpy as np
 from gaokao_qa.answer import Answer
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
-from gaokao_qa.score.logic import Logic, analyse
+from gaokao_qa.questions.logic import Logic, analyse
 from gaokao_qa.score.ranker import SHIPPED as RANKER
 from gaokao_qa.score.ranker import softmax
 from gaokao_qa.subjects import DEFAULT_SUBJECT

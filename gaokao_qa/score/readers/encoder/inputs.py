@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from gaokao_qa.answer import Answer
-from gaokao_qa.score.logic import Logic
+from gaokao_qa.questions.logic import Logic
 from gaokao_qa.score.readers.encoder.sentences import best_sentences
 from gaokao_qa.score.readers.encoder.wordpiece import Vocabulary
 

@@ -8,7 +8,7 @@ from gaokao_qa.answer import Answer
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
-from gaokao_qa.score.logic import analyse
+from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers.encoder.features import Encoder
 from gaokao_qa.score.readers.encoder.head import Head
 from gaokao_qa.score.readers.encoder.inputs import Input

@@ -1,7 +1,7 @@
 """Chooses the few sentences that the encoder has time to read."""
 
 from gaokao_qa.answer import Answer
-from gaokao_qa.score.logic import Logic
+from gaokao_qa.questions.logic import Logic
 from gaokao_qa.text import bigrams, fold, sentence_spans, squeeze
 
 _CLAIM_WEIGHT = 1.5  # against the stem

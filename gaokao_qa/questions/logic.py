@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from gaokao_qa.questions import Question
+from gaokao_qa.questions.question import Question
 from gaokao_qa.text import fold
 
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩"
