@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 from eval.baidu import training_questions
 from eval.data import save
+from eval.docs import fill
 from eval.speed import peer_index
 from eval.speed.measure import machine, median_seconds, run
 from gaokao_qa.engine import Engine
@@ -49,6 +50,17 @@ def main(folder: Path) -> None:
             it: _rate(Engine(index), it, [], few) for it in ("paper", "bm25")
         }
     save("speed-answer", results)
+    peers = [name for name in results if name.startswith("jieba")]
+    rows: list[list[object]] = [["method", "cold, seconds", "cold, MB", "questions a second", *peers]]
+    for method in ("best", "paper", "bm25"):
+        cold, rate = results[method]["cold"], results[method]["questions a second"]
+        theirs = (
+            f"{it[method]:.3g} ({rate / it[method]:.1f}x)" if method in it else ""
+            for it in map(results.__getitem__, peers)
+        )
+        rows.append([method, f"{cold['seconds']:.2f}", cold["megabytes"], f"{rate:.0f}", *theirs])
+    rows.append(["best, on the starter", "", "", f"{results['best on the starter']:.0f}", "", ""])
+    fill("speed.md", "answer", [*rows, ["`--help`", f"{results['help']:.2f}", "", "", "", ""]])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from typing import Any
 import mwparserfromhell
 
 from eval.data import save
+from eval.docs import fill
 from eval.indexes import WORK
 from eval.speed.measure import machine, run
 from eval.speed.pipelines import wikiextractor
@@ -26,7 +27,9 @@ from index_build.wikitext import render
 def _build(dump: Path, folder: Path) -> dict[str, Any]:
     measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, watch_memory=True)
     facts = read_manifest(folder)
-    sizes = {"dump_megabytes": dump.stat().st_size >> 20, "index_megabytes": sum(facts["sizes"].values()) >> 20}
+    with bz2.open(dump) as file:
+        xml_bytes = file.seek(0, 2)
+    sizes = {"xml_megabytes": xml_bytes >> 20, "index_megabytes": sum(facts["sizes"].values()) >> 20}
     return measured | sizes | {"pages": facts["pages"], "redirects": facts["redirects"]}
 
 
@@ -62,6 +65,21 @@ def main(small: Path, large: Path) -> None:
         }
     results["large build"] = _build(large, WORK / "full-size")
     save("speed-build", results)
+    _tabulate(results)
+
+
+def _tabulate(results: dict[str, Any]) -> None:
+    rows: list[list[object]] = [["job", "program", "seconds", "times ours"]]
+    for job in ("extraction", "build"):
+        ours = results[job]["gaokao-qa"]["seconds"]
+        rows += [
+            [job, name, f"{it['seconds']:.1f}", f"{it['seconds'] / ours:.1f}"] for name, it in results[job].items()
+        ]
+    fill("speed.md", "peers", rows)
+    shown = {"pages": "pages", "redirects": "redirects", "seconds": "seconds", "megabytes": "peak memory, MB"}
+    shown = {"xml_megabytes": "XML, MB"} | shown | {"index_megabytes": "index, MB"}
+    builds = (results["build"]["gaokao-qa"], results["large build"])
+    fill("speed.md", "scale", [list(shown.values()), *([f"{it[name]:,.0f}" for name in shown] for it in builds)])
 
 
 if __name__ == "__main__":
