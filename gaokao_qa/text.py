@@ -75,7 +75,7 @@ def segment(text: str) -> list[str]:
 
 def words(folded: str) -> list[str]:
     """The words of folded text."""
-    return [piece for piece in cut(folded) if piece[0].isalnum()]
+    return [piece for piece in cut(folded) if piece.isalnum() or piece[0].isalnum()]
 
 
 def bigrams(squeezed: str) -> list[str]:

@@ -1,14 +1,15 @@
 """The second half of a build: chunks become the index's tables."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import compress
+from itertools import compress, count
 from threading import Event
 
 import numpy as np
 from tqdm import tqdm
 
 from gaokao_qa.index import layout
-from gaokao_qa.index.fulltext import COLLECTIONS, OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, spaced_bigrams
+from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, spaced_bigrams
 from gaokao_qa.index.keys import find
 from gaokao_qa.index.writer import IndexWriter
 from index_build.categories import category_tables
@@ -16,19 +17,23 @@ from index_build.chunks import stop_words
 from index_build.titles import Titles
 from index_build.vector_tables import counts, frequencies, write_vectors
 
-_FLUSH_CHARACTERS = 30_000_000
+_FLUSH_CHARACTERS = 80_000_000
+_Document = tuple[str, int, str]  # its collection, number and terms
 
 
 def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
     """Write every table. The trie goes first and alone, because it needs the most memory."""
     writer.trie([title for title in titles.strings() if any(map(str.isalnum, title))] or ["\0"])
     failed = Event()
-    with ThreadPoolExecutor(1) as pool:
-        fulltext = pool.submit(_write_fulltext, writer, titles, progress, failed)
+    with ThreadPoolExecutor() as pool, tqdm(total=titles.count, desc="Indexing", disable=not progress) as bar:
+        # Phrases take the longest, so they are fed apart and never wait for the other collections.
+        phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles, bar.update), failed)
+        words = pool.submit(_write_fulltext, writer, [PAGES, WIKI_PASSAGES, OTHER_PASSAGES], _words(titles), failed)
         try:
             _write_pages(writer, titles)
             _write_vectors(writer, titles)
-            fulltext.result()
+            words.result()
+            phrases.result()
         finally:
             failed.set()
 
@@ -65,26 +70,38 @@ def _write_vectors(writer: IndexWriter, titles: Titles) -> None:
     writer.array("domains", domains)
 
 
-def _write_fulltext(writer: IndexWriter, titles: Titles, progress: bool, failed: Event) -> None:
-    collections = {name: writer.fulltext(name) for name in COLLECTIONS}
-    passage = waiting = 0
-    with tqdm(total=titles.count, desc="Indexing", unit=" pages", disable=not progress) as bar:
-        for chunk, kept, numbers in titles.kept():
-            if failed.is_set():
-                return
-            pages = zip(numbers.tolist(), chunk.arrays("is-wiki")[0].tolist(), chunk.json("tokens"), strict=True)
-            for number, is_wiki, (title, *passages) in compress(pages, kept.tolist()):
-                if passages:
-                    collections[PAGES].add(number, whole := " ".join([title, *passages]))
-                    collections[PHRASES].add(number, spaced_bigrams(whole))
-                    waiting += len(whole)
-                for words in passages:
-                    collections[WIKI_PASSAGES if is_wiki else OTHER_PASSAGES].add(passage, f"{title} {words}")
-                    passage += 1
-            if waiting > _FLUSH_CHARACTERS:
-                waiting = 0
-                for collection in collections.values():
-                    collection.flush()
-            bar.update(int(kept.sum()))
+def _tokens(titles: Titles) -> Iterator[tuple[int, bool, list[str]]]:
+    """Each page's number, whether it is a wiki's, and the words of its title and then of each passage."""
+    for chunk, kept, numbers in titles.kept():
+        pages = zip(numbers.tolist(), chunk.arrays("is-wiki")[0].tolist(), chunk.json("tokens"), strict=True)
+        yield from compress(pages, kept.tolist())
+
+
+def _phrases(titles: Titles, progress: Callable[[], object]) -> Iterator[_Document]:
+    for number, _, pieces in _tokens(titles):
+        if len(pieces) > 1:
+            yield PHRASES, number, spaced_bigrams("".join(pieces))
+        progress()
+
+
+def _words(titles: Titles) -> Iterator[_Document]:
+    passage_numbers = count()
+    for number, is_wiki, (title, *passages) in _tokens(titles):
+        if passages:
+            yield PAGES, number, " ".join([title, *passages])
+        for words in passages:
+            yield WIKI_PASSAGES if is_wiki else OTHER_PASSAGES, next(passage_numbers), f"{title} {words}"
+
+
+def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterator[_Document], failed: Event) -> None:
+    collections, waiting = {name: writer.fulltext(name) for name in names}, 0
+    for name, number, terms in documents:
+        if failed.is_set():
+            return
+        collections[name].add(number, terms)
+        if (waiting := waiting + len(terms)) > _FLUSH_CHARACTERS:
+            waiting = 0
+            for collection in collections.values():
+                collection.flush()
     for collection in collections.values():
         collection.close()

@@ -35,15 +35,15 @@ def spaced_bigrams(words: str) -> str:
 
 
 class FullTextWriter:
-    """Writes one collection. Its single indexing thread keeps the documents in order."""
+    """Writes one collection."""
 
     def __init__(self, folder: Path) -> None:
         schema = tantivy.SchemaBuilder()
         schema.add_integer_field("id", fast=True)
-        kept = "position" if folder.name == PHRASES else "freq"
+        kept, threads = ("position", 2) if folder.name == PHRASES else ("freq", 1)
         schema.add_text_field("terms", tokenizer_name="whitespace", index_option=kept)
         folder.mkdir()
-        self._writer = tantivy.Index(schema.build(), str(folder)).writer(_HEAP_BYTES, 1)
+        self._writer = tantivy.Index(schema.build(), str(folder)).writer(_HEAP_BYTES * threads, threads)
 
     def add(self, number: int, terms: str) -> None:
         """Add a document of space-separated terms."""
@@ -88,7 +88,7 @@ class FullText:
     def containing_most(self, phrases: list[list[str]], limit: int) -> list[Hit]:
         """The documents that contain the most of these phrases, each given as its run of terms."""
         clauses = [self._phrase(run) for run in phrases if all(map(self.frequency, run))]
-        clauses = [clause for clause in clauses if len(clauses) == 1 or self._top(clause[1], 1)]
+        clauses = [clause for clause in clauses if len(clauses) == 1 or self._searcher.search(clause[1], 1, False).hits]
         for least in range(len(clauses), 0, -1):
             if hits := self._top(Query.boolean_query(clauses, least) if len(clauses) > 1 else clauses[0][1], limit):
                 return hits
@@ -101,7 +101,11 @@ class FullText:
 
     def _top(self, query: Query, limit: int) -> list[Hit]:
         """Ties go to the lower number, whichever segment each document is in."""
-        found = self._searcher.search(query, min(limit, self.size) + _TIE_SLACK, count=False).hits
+        depth = min(limit, self.size) + _TIE_SLACK
+        while len(found := self._searcher.search(query, depth, count=False).hits) == depth:
+            if round(found[-1][0], 4) < round(found[limit - 1][0], 4):
+                break
+            depth *= 16
         numbers = self._searcher.fast_field_values("id", [address for _, address in found]) if found else []
         ranked = sorted(zip([-round(score, 4) for score, _ in found], numbers, strict=True))
         return [Hit(int(number or 0), -score) for score, number in ranked[:limit]]

@@ -1,6 +1,7 @@
 """Titles and words are stored as sorted 64-bit hashes, so tables open by memory map."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ def find(table: Keys, keys: Keys) -> Ids:
     return np.where(table.take(places, mode="clip") == keys, places, -1)
 
 
+@lru_cache(2**16)
 def tidy_title(title: str) -> str:
     """A title as MediaWiki spells it: no section, single spaces, a capital first letter."""
     title = " ".join(title.partition("#")[0].replace("_", " ").split())
