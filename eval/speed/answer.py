@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 from eval.baidu import training_questions
@@ -30,7 +31,10 @@ def main(folder: Path) -> None:
     """Write results/speed-answer.json."""
     history = [question for question in training_questions() if question.subject == "history"]
     warm_up, timed = history[-_WARM_UP:], history[:: len(history) // _TIMED][:_TIMED]
-    results = machine() | {"pages": Engine.open(folder).index.size, "help": median_seconds("-m", "gaokao_qa", "--help")}
+    results: dict[str, Any] = machine() | {
+        "pages": Engine.open(folder).index.size,
+        "help": median_seconds("-m", "gaokao_qa", "--help"),
+    }
     for method in ("best", "paper", "bm25"):
         command = ["-m", "gaokao_qa", "answer", "examples/question.json", "--index", folder, "--method", method]
         results[method] = {

@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -111,6 +112,7 @@ def main() -> None:
             rows.append(
                 [job.name, job.size, cli, _seconds(job.library), _seconds(job.http, client) if job.http else ""]
             )
+            print(*rows[-1], file=sys.stderr)
         os.environ["XDG_CACHE_HOME"] = name
         rows.append(
             ["answer, first run", 1, run("-m", "gaokao_qa", "answer", "examples/question.json")["seconds"], "", ""]

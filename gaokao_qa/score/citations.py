@@ -41,7 +41,7 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
     is_cited &= (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
     for claim, text in enumerate(overlap.texts[1:]):
         if number := _ONLY_A_NUMBER.fullmatch(fold(text)):  # 1911 holds every pair of 1919
-            for row in is_cited[:, claim].nonzero()[0]:
+            for row in is_cited[:, claim].nonzero()[0].tolist():
                 is_cited[row, claim] = number[1] in fold(overlap.sentence(row)[1])
     weight = (topicality[overlap.owners] + 1.5 * overlap.held @ stem) * on_topic[overlap.owners]
     merits = shares * is_cited * weight[:, None]
