@@ -74,7 +74,7 @@ def _jobs(folder: Path, scale: int, questions: list[Question], problems: list[st
         size,
         ["solve", math],
         lambda: [solver.solve(text) for text in some],
-        lambda client: [client.post("api/solve", json={"text": text}) for text in some][-1],
+        lambda client: [client.post("api/solve", json={"text": text}).raise_for_status() for text in some][-1],
     )
     yield Job("eval", 300 * scale, ["eval", solved], lambda: evaluate(engine, read_questions(solved), workers=None))
     command = ["train", solved, "-o", folder / "ranker.npz"]

@@ -43,7 +43,7 @@ class Labeller:
             # One example is enough in a small bank; in a large one, rare labels cost time and are never chosen.
             learnable = sorted(label for label, n in counts.items() if len(given) / 2000 <= n < len(given))
             if learnable:
-                matrix, self.labels[field] = self._vectors.matrix[list(given)], learnable
+                matrix, self.labels[field] = self._vectors.matrix[list(given)].sorted_indices(), learnable
                 self._models[field] = [
                     _fit(matrix, [label in it for it in given.values()], field) for label in learnable
                 ]
@@ -75,7 +75,8 @@ def _fit(matrix: Any, has_label: list[bool], field: str) -> Any:
     if field == "subject":
         inside, outside = (matrix.sign().T @ np.equal(has_label, side) + 1 for side in (True, False))
         scales = np.abs(np.log(inside / inside.sum() * outside.sum() / outside))
-    model = LinearSVC(tol=0.01, class_weight="balanced", random_state=0).fit(matrix.multiply(scales), has_label)
+        matrix = matrix.multiply(scales)
+    model = LinearSVC(tol=0.01, class_weight="balanced", random_state=0).fit(matrix, has_label)
     model.coef_ *= scales
     return model.sparsify()
 

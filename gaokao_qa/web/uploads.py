@@ -1,7 +1,7 @@
 """A request's body as an answered paper, within the limits."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -70,6 +70,5 @@ def _answer(service: Service, data: bytes, name: str, method: MethodName) -> Upl
             raise HTTPException(400, f"the method goes in the query string: ?method={record['method']}")
     reading = parse_questions(data, label, unzipped_limit=LIMITS.unzipped_bytes)
     check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions")
-    questions = [replace(it, id=printable(it.id)) if isinstance(it.id, str) else it for it in reading.questions]
     errors = [printable(str(error)) for error in reading.errors]
-    return Upload(PurePath(name).stem or "试卷", service.answer(questions, method), errors, reading.skipped)
+    return Upload(PurePath(name).stem or "试卷", service.answer(reading.questions, method), errors, reading.skipped)

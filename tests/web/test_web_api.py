@@ -109,8 +109,8 @@ def test_a_path_is_never_opened(client, tmp_path):
     assert "no question" in refused(client.post("/api/answer", params={"name": str(path)}, content=str(path)))[1]
 
 
-def test_half_a_surrogate_pair_in_an_id_is_dropped(client):
-    assert client.post("/api/answer", content=json.dumps(RECORD | {"id": "a\ud800"})).json()["answers"][0]["id"] == "a"
+def test_half_a_surrogate_pair_in_an_id_is_refused(client):
+    assert "surrogate" in refused(client.post("/api/answer", content=json.dumps(RECORD | {"id": "a\ud800"})))[1]
 
 
 def test_a_method_in_the_body_is_refused_not_ignored(client):
