@@ -15,9 +15,8 @@ _QUOTE_PAGES, _QUOTES = 2, 6
 
 @dataclass
 class Dossier:
-    """For the stem and then each claim, its words, concepts and their pages; and the passages found for them all."""
+    """For the stem and then each claim, its concepts and their pages; and the passages found for them all."""
 
-    words: list[list[str]]
     concepts: list[list[Concept]]
     pages: list[list[int]]
     quoted: list[int]
@@ -34,8 +33,8 @@ def gather(index: Index, texts: list[str]) -> Dossier:
     quoted = quote_pages(index, quotes, _QUOTE_PAGES)
     found = passages.search(index, words[0], words[1:])
     found += [passage for some in pages for page in some for passage in passages.opening(index, page)]
+    keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1) if quoted else []
     for page in quoted:
-        keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1)
         found += [passages.widen(index, passage) for passage in passages.mentioning(index, page, keywords)]
     copies = own_copies(index, texts[0], texts[1:], (passage.page for passage in found))
-    return Dossier(words, concepts, pages, quoted, [it for it in dict.fromkeys(found) if it.page not in copies])
+    return Dossier(concepts, pages, quoted, [it for it in dict.fromkeys(found) if it.page not in copies])

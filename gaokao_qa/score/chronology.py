@@ -7,9 +7,8 @@ import numpy as np
 
 from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions.logic import last_clause
-from gaokao_qa.score.dates import cover
 from gaokao_qa.score.features import Case
-from gaokao_qa.score.timeline import on_scale, precision
+from gaokao_qa.score.timeline import precision
 
 _BEGINS = "发生|出现|建立|成立|创立|创建|设立|签订|颁布|发明|问世|诞生|产生|爆发|开始|召开|发表"
 _EXTREME = re.compile(rf"(?:{_BEGINS}|时间|年代)的?(?:时间)?最([早晚迟])|最([早先晚后迟])(?:{_BEGINS})的.{{0,4}}是$")
@@ -27,7 +26,7 @@ class Dating(NamedTuple):
 
 def date_claims(case: Case) -> Dating:
     """By a claim's own date, else by the dated passage most about it, which is certain if the claim names its page."""
-    dates = on_scale([cover(spans) for spans in case.dates[1:]])
+    dates = case.claim_dates.copy()
     is_sure, passages = ~np.isnan(dates[:, 0]), [-1] * len(dates)
     merits = (
         case.about_claims * precision(case.passage_dates) ** 0.3 * (1 + case.about_stem) * (1 + case.is_concept[1:])
@@ -61,5 +60,5 @@ def is_when(case: Case) -> Floats:
     if not (logic.kind == "plain" and asked and are_dates and merits.any()):
         return np.zeros(len(logic.options))
     year = case.passage_dates[merits.argmax(), 0 if asked[1] else 1]
-    options = on_scale([cover(spans) for spans in case.dates[1:]])
+    options = case.claim_dates
     return np.asarray((options[:, 0] <= year) * (year <= options[:, 1]) * case.relative_topicality[merits.argmax()])

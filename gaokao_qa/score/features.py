@@ -32,6 +32,7 @@ class Case:
         self.dossier = dossier = gather(matcher.index, texts)
         self.overlap = overlap = Overlap(matcher, texts, dossier.passages)
         self.dates = [spans_in(fold(text) + "年" * (text.isdecimal() and "年" in logic.stem)) for text in texts]
+        self.claim_dates = on_scale([cover(spans) for spans in self.dates[1:]])
         self.passage_dates = on_scale([matcher.subject_span(passage.page) for passage in dossier.passages])
         pages = np.array([passage.page for passage in dossier.passages], int)
         self.is_concept = np.array([(pages[:, None] == some).any(1) for some in dossier.pages], float)
@@ -125,14 +126,13 @@ class Case:
     def _time(self) -> dict[str, Floats]:
         stated = on_scale(self.dates[0])
         implied = self.passage_dates[np.argsort(-self.topicality * precision(self.passage_dates) ** 0.3)[:2]]
-        own = on_scale([cover(spans) for spans in self.dates[1:]])
         typical = _sharpened(self.about_claims, 6)
         found = {}
         for name, period in (("stated", stated), ("implied", implied)):
             timing = relation(self.passage_dates, period)
             timing[0] *= precision(self.passage_dates) ** 0.5
             for side, passages, claims in zip(
-                ("within", "after", "before"), timing, relation(own, period), strict=True
+                ("within", "after", "before"), timing, relation(self.claim_dates, period), strict=True
             ):
                 found[f"date {side} {name}"] = claims
                 found[f"concept {side} {name}"] = _top(self.is_concept[1:] * passages)
