@@ -129,10 +129,21 @@ def with_retries(attempt: Callable[[], Result]) -> Result:
 
 def concurrently(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """A lazy `map` on daemon threads: unlike an executor's, they let an error or Ctrl-C end the program at once."""
+    failures: list[Exception] = []
+
+    def unless_failed(item: Item) -> Result:
+        if failures:  # the run is ending, and its client may be closed
+            raise failures[0]
+        try:
+            return work(item)
+        except Exception as error:
+            failures.append(error)
+            raise
+
     with ThreadPool(threads) as pool:
         pending: deque[AsyncResult[Result]] = deque()
         for item in items:
-            pending.append(pool.apply_async(work, (item,)))
+            pending.append(pool.apply_async(unless_failed, (item,)))
             while pending and (len(pending) >= 2 * threads or pending[0].ready()):
                 yield pending.popleft().get()
         yield from (result.get() for result in pending)
