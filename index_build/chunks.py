@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from gaokao_qa.files import written_whole
 from gaokao_qa.index.keys import Keys, keys_of
 from gaokao_qa.index.page import Page
+from gaokao_qa.parsing import read_arrays
 from gaokao_qa.text import fold, words
 from index_build.sources.batch import Batch
 
@@ -57,8 +58,7 @@ class Chunk(NamedTuple):
 
     def arrays(self, *names: str) -> list[NDArray[Any]]:
         """The named parts."""
-        with np.load(self.path) as parts:
-            return [parts[name] for name in names]
+        return list(read_arrays(self.path, *names).values())
 
     def json(self, name: str) -> Any:
         """A part that holds JSON."""

@@ -18,6 +18,7 @@ from gaokao_qa.index.fulltext import COLLECTIONS, FullText
 from gaokao_qa.index.keys import find, keys_of, tidy_title
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
+from gaokao_qa.parsing import map_array
 from gaokao_qa.subjects import SUBJECT_WORDS
 from gaokao_qa.text import fold, words
 
@@ -46,7 +47,7 @@ class Index:
             for file, size in self.manifest["sizes"].items():
                 if (data / file).stat().st_size != size:
                     raise ValueError(f"{file} has the wrong size")
-            self._arrays = arrays = {path.stem: np.asarray(np.load(path, "r")) for path in data.glob("*.npy")}
+            self._arrays = arrays = {path.stem: map_array(path) for path in data.glob("*.npy")}
             self._files = {
                 name: np.memmap(data / name, mode="r") for name in (layout.RECORDS, layout.TRIE, layout.STUBS)
             }

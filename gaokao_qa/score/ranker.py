@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gaokao_qa.errors import InputError
 from gaokao_qa.files import written_whole
 from gaokao_qa.index.vectors import Floats
+from gaokao_qa.parsing import read_arrays
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
 from gaokao_qa.score.wording import ngrams
 
@@ -73,14 +74,14 @@ class Ranker:
     def load(cls, path: Path) -> "Ranker":
         """Read what `save` wrote."""
         try:
-            with np.load(path) as arrays:
-                if arrays["format"] != FORMAT:
-                    raise ValueError(path)
-                if arrays["version"] > VERSION:
-                    raise InputError(f"{path}: from a newer gaokao-qa; upgrade to use it")
-                count = (len(arrays["mix"]) - len(STRUCTURAL)) // len(JUDGED)
-                judges = [Judge(*(arrays[f"{at}-{part.name}"] for part in fields(Judge))) for at in range(count)]
-                return cls(judges, arrays["mix"], str(arrays["trained_on"]))
+            arrays = read_arrays(path)
+            if arrays["format"] != FORMAT:
+                raise ValueError(path)
+            if arrays["version"] > VERSION:
+                raise InputError(f"{path}: from a newer gaokao-qa; upgrade to use it")
+            count = (len(arrays["mix"]) - len(STRUCTURAL)) // len(JUDGED)
+            judges = [Judge(*(arrays[f"{at}-{part.name}"] for part in fields(Judge))) for at in range(count)]
+            return cls(judges, arrays["mix"], str(arrays["trained_on"]))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):

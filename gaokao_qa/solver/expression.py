@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from gaokao_qa.errors import InputError
+from gaokao_qa.parsing import parse_expression
 from gaokao_qa.solver.quantities import clean, extract_quantities
 
 MAX_LENGTH = 300
@@ -69,7 +70,7 @@ def _parse_side(source: str) -> Expression:
     shape = re.sub(r"(?<=[Nxy)])(?=[xy(])", "*", _LITERAL.sub("N", source))
     if not re.fullmatch(r"[-+*/()Nxy]+", shape):
         raise ValueError(source)
-    return convert(ast.parse(shape, mode="eval").body)
+    return convert(parse_expression(shape))
 
 
 def apply(op: str, left: Fraction, right: Fraction) -> Fraction:

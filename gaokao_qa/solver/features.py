@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gaokao_qa.parsing import read_arrays
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.quantities import Quantity
 from gaokao_qa.solver.units import MEASURES, dimension
@@ -20,10 +21,8 @@ Array = NDArray[Any]
 
 def load_weights(path: Path) -> dict[str, Array]:
     """The arrays of an .npz file, with half floats widened."""
-    with np.load(path, allow_pickle=False) as stored:
-        return {
-            name: array.astype(np.float32) if array.dtype == np.float16 else array for name, array in stored.items()
-        }
+    stored = read_arrays(path)
+    return {name: array.astype(np.float32) if array.dtype == np.float16 else array for name, array in stored.items()}
 
 
 class Vocabulary:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaokao_qa.answer import Answer
 from gaokao_qa.index.vectors import Floats
+from gaokao_qa.parsing import read_arrays
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
 from gaokao_qa.score.ranker import SHIPPED as RANKER
@@ -40,9 +41,9 @@ class Head:
     @classmethod
     def load(cls, path: Path) -> "Head":
         """Read what `save` wrote."""
-        with np.load(path) as arrays:
-            stacks = (arrays[f"arr_{at}"] for at in range(len(arrays) - 2))
-            return cls(arrays["weights"], arrays["mix"], [list(top) for top in zip(*stacks, strict=True)])
+        arrays = read_arrays(path)
+        stacks = (arrays[f"arr_{at}"] for at in range(len(arrays) - 2))
+        return cls(arrays["weights"], arrays["mix"], [list(top) for top in zip(*stacks, strict=True)])
 
 
 def tempered(mix: Floats) -> Floats:
