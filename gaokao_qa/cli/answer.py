@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.terminal import complain, say, say_json
+from gaokao_qa.cli.terminal import exit_if_failed, say, say_json
 
 if TYPE_CHECKING:
     from gaokao_qa.answer import Answer, Evidence
@@ -47,14 +47,12 @@ def answer(
             from tqdm import tqdm
 
             answers = iter(tqdm(answers, total=len(questions), unit=" questions"))
-        failures = 0
-        for question, found in zip(questions, answers, strict=True):
+
+        def printed(question: "Question", found: "Answer") -> "Answer":
             say_json(found.to_json()) if as_json else show(question, found)
-            if found.status == "failed":
-                complain(f"question {question.id}: {found.explanation}")
-                failures += 1
-        if failures:
-            raise typer.Exit(1)
+            return found
+
+        exit_if_failed(printed(*pair) for pair in zip(questions, answers, strict=True))
 
 
 def show(question: "Question", answer: "Answer") -> None:
@@ -88,7 +86,7 @@ def _notes(answer: "Answer") -> list[str]:
         (answer.status in _STATUS_NOTES, _STATUS_NOTES.get(answer.status, "")),
         (answer.is_unsure, "Low confidence: this is more likely wrong than right."),
         (answer.decided_by == "wording", "The options' wording decided this, not the evidence."),
-        (answer.kind == "negative", "The question asks for the false option; the evidence supports the others."),
+        (answer.kind == "negative", "The question asks for the false option, so evidence for one counts against it."),
     ]
     return [note for applies, note in notes if applies]
 

@@ -9,7 +9,7 @@ import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.answer import show
-from gaokao_qa.cli.terminal import complain, say, say_json
+from gaokao_qa.cli.terminal import exit_if_failed, say, say_json
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,9 +82,7 @@ def _answered(
         engine, second = Engine.open(index, model=model), options.reader_named(*reader)
         paper = pair(questions, engine.answer_all(questions, method, reader=second, workers=None))
         yield paper
-        if failed := [item.answer for item in paper if item.answer.status == "failed"]:
-            complain(f"{len(failed)} answers failed; question {failed[0].id}: {failed[0].explanation}")
-            raise typer.Exit(1)
+        exit_if_failed(item.answer for item in paper)
 
 
 def _report(paper: Sequence["Checked"]) -> None:

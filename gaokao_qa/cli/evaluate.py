@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.terminal import complain, say, say_json, say_table
+from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, say_table
 from gaokao_qa.errors import InputError
 
 
@@ -61,8 +61,4 @@ def evaluate(
             from gaokao_qa.evaluation.report import write_report
 
             say(f"report: {write_report(done, report)}", err=True)
-        if failed := [it for found in done.answers.values() for it in found if it.status == "failed"]:
-            complain(
-                f"{len(failed)} answers failed and count as wrong; question {failed[0].id}: {failed[0].explanation}"
-            )
-            raise typer.Exit(1)
+        exit_if_failed(it for found in done.answers.values() for it in found)

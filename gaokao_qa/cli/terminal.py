@@ -1,10 +1,13 @@
 """Writing to the terminal. Control characters in users' text and in articles never reach it."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from gaokao_qa.answer import Answer
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -17,6 +20,17 @@ def say(text: object = "", **style: Any) -> None:
 def complain(problem: object) -> None:
     """Print an error."""
     say(f"error: {problem}", err=True)
+
+
+def exit_if_failed(answers: Iterable["Answer"]) -> None:
+    """Name each answer that a reader failed on, then make the exit status 1 if there was any."""
+    failed = False
+    for answer in answers:
+        if answer.status == "failed":
+            complain(f"question {answer.id} ({answer.method}): {answer.explanation}")
+            failed = True
+    if failed:
+        raise typer.Exit(1)
 
 
 def say_json(value: Any) -> None:

@@ -52,7 +52,7 @@ def cautions(answer: Answer) -> list[str]:
         (answer.status in _STATUSES, _STATUSES.get(answer.status, "")),
         (answer.status == "ok" and answer.is_unsure, "把握不足一半，系统的选择不可靠。"),
         (answer.status == "ok" and answer.decided_by == "wording", "起决定作用的是选项的措辞，而不是依据。"),
-        (answer.kind == "negative", "此题要选不成立的一项，依据支持的是其他选项。"),
+        (answer.kind == "negative", "此题要选不成立的一项，依据越充分的选项越不应选。"),
     ]
     return [note for applies, note in notes if applies]
 

@@ -62,7 +62,7 @@ def test_check_lists_only_the_flagged_with_the_false_alarm_rate(run):
 def test_check_fails_without_keys_or_answers(run):
     assert "no question has a key" in str(run("check", paper=QUESTION).exception)
     result = run("check", paper=PAPER.replace("秦朝", "乱答", 1))
-    assert (result.exit_code, result.stderr) == (1, "error: 1 answers failed; question 1: no letter\n")
+    assert (result.exit_code, result.stderr) == (1, "error: question 1 (best+dictated): no letter\n")
 
 
 def test_export_writes_by_suffix_and_spares_its_input(run, tmp_path):
