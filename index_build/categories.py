@@ -13,8 +13,12 @@ MAX_DEPTH = 3  # unbounded, the descent from 历史 reaches most of Wikipedia
 
 def category_tables(titles: Titles) -> tuple[Keys, NDArray[np.uint32], NDArray[np.uint8]]:
     """The sorted category keys, their page counts with subcategories, and each page's domains (a bit a subject)."""
-    lists = [names for chunk, _, _ in titles.kept() for names in chunk.json("graph") if len(names) > 1]
-    every = {name for chunk, _, _ in titles.kept() for names in chunk.json("graph") for name in names}
+    lists: list[list[str]] = []
+    every: set[str] = set()
+    for chunk, _, _ in titles.kept():
+        graph = chunk.json("graph")
+        lists += [names for names in graph if len(names) > 1]
+        every.update(*graph)
     names = list(every)
     keys = keys_of(names)
     order = keys.argsort()

@@ -154,12 +154,14 @@ def _conclude(matcher: Matcher, texts: Texts, kept: list[int], scores: dict[str,
     keywords = list(dict.fromkeys(word for words in texts.words[1:] for word in passages.rarest(index, words, 2)))
     read = [passage for page in kept for passage in passages.mentioning(index, page, keywords)]
     overlap = Overlap(matcher, texts.written, read)
-    trace: dict[str, Any] = {"kept": [index.page(page).title for page in kept]}
-    trace |= {name: dict(zip(labels, part.round(4).tolist(), strict=True)) for name, part in scores.items()}
+    trace: dict[str, Any] = {}
+    if explain:
+        trace["kept"] = [index.page(page).title for page in kept]
+        trace |= {name: dict(zip(labels, part.round(4).tolist(), strict=True)) for name, part in scores.items()}
     return Answer(
         shares(labels, combine(list(scores.values()), len(labels))),
         pages=[credit(index.page(page)) for page in kept],
         evidence=as_evidence(overlap, dict(zip(labels, cite(overlap), strict=True))),
         context=as_context(index, [passage for page in kept for passage in passages.opening(index, page)]),
-        trace=trace if explain else {},
+        trace=trace,
     )

@@ -56,8 +56,10 @@ def is_when(case: Case) -> Floats:
     """Where the options are dates: which hold the year in which the stem's concept began, or ended."""
     logic, asked = case.logic, _WHEN.search(last_clause(case.logic.stem))
     are_dates = all(case.dates[1:]) and max(map(len, logic.claims)) <= _DATE_LENGTH
+    if not (logic.kind == "plain" and asked and are_dates):
+        return np.zeros(len(logic.options))
     merits = case.is_concept[0] * precision(case.passage_dates) ** 0.5 * case.relative_topicality
-    if not (logic.kind == "plain" and asked and are_dates and merits.any()):
+    if not merits.any():
         return np.zeros(len(logic.options))
     year = case.passage_dates[merits.argmax(), 0 if asked[1] else 1]
     options = case.claim_dates
