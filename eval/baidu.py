@@ -42,8 +42,12 @@ def baidu_questions(data_folder: Path) -> list[Question]:
     return found
 
 
+def distinct(questions: list[Question]) -> list[Question]:
+    """One of each group of near-duplicates."""
+    return list(dict(zip(groups(questions).tolist(), questions, strict=True)).values())
+
+
 @cache
 def training_questions() -> list[Question]:
     """One of each group of near-duplicates, without those close to any evaluation question."""
-    clean = without_duplicates_of(baidu_questions(data_folder()), evaluation_questions())
-    return list(dict(zip(groups(clean).tolist(), clean, strict=True)).values())
+    return distinct(without_duplicates_of(baidu_questions(data_folder()), evaluation_questions()))

@@ -99,7 +99,7 @@ def _without_key(question: Question) -> Question:
 def _answer(method: str, explain: bool, engine: Engine, question: Question) -> Answer:
     if len(question.text) > MAX_QUESTION_CHARACTERS + len(question.options):
         raise InputError(f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
-    if question.multi_select or len(question.options) < 2:
+    if not question.is_single_choice:
         answer = Answer({}, "unsupported", explanation="only questions with one right option are answered")
     else:
         answer = engine.method(method).answer(engine.matcher, question, explain)

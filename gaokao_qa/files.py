@@ -33,6 +33,11 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
+def is_same_file(one: Path, other: Path) -> bool:
+    """Whether two paths lead to one existing file, under whatever names."""
+    return one.exists() and other.exists() and one.samefile(other)
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which replaces `path` only once it is complete."""

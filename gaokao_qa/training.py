@@ -46,7 +46,7 @@ def train(
     engine: Engine, questions: Sequence[Question], *, workers: int | None = 1, progress: bool = False
 ) -> Training:
     """Add a judge of this bank to the shipped ranker, so that a small bank adjusts it and a large one outweighs it."""
-    solved = [it for it in questions if it.answer in it.options and len(it.options) > 1 and not it.multi_select]
+    solved = [it for it in questions if it.answer in it.options and it.is_single_choice]
     families = groups(solved).tolist() if solved else []
     distinct = {family for family, it in zip(families, solved, strict=True) if analyse(it).kind != "ordering"}
     if len(distinct) < MIN_QUESTIONS:
@@ -63,7 +63,7 @@ def observe(
 ) -> list[Example]:
     """Each solved question as the ranker sees it through this engine's index."""
     seen = tqdm(engine.map(_signals, questions, workers), "Retrieving", len(questions), disable=not progress)
-    keys = (list(question.options).index(question.answer or "") for question in questions)
+    keys = (question.key_place for question in questions)
     return [Example(*example) for example in zip(seen, keys, numbers, strict=True)]
 
 

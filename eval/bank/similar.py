@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from eval.baidu import baidu_questions
+from eval.baidu import baidu_questions, distinct
 from eval.bank.data import math23k, tal, timed
 from eval.data import data_folder
 from gaokao_qa.bank import Similarity
 from gaokao_qa.bank.problem_types import ProblemTypes, type_by_rule
 from gaokao_qa.bank.similar import MATH_WEIGHTS, fuse
 from gaokao_qa.index.locate import open_index
-from gaokao_qa.leakage import groups
 from gaokao_qa.solver.quantities import clean
 from gaokao_qa.text import segment
 
@@ -82,7 +81,7 @@ def _templates() -> dict[str, Any]:
 
 def _history() -> dict[str, Any]:
     history = [it for it in baidu_questions(data_folder()) if it.subject == "history" and it.knowledge_points]
-    bank = list(dict(zip(groups(history), history, strict=True)).values())
+    bank = distinct(history)
     results: dict[str, Any] = {"bank": len(bank), "queries": len(queries := bank[::10])}
     for name, index in (("text_p5", None), ("text_and_concepts_p5", open_index("starter"))):
         similarity = Similarity(bank, index)

@@ -38,4 +38,4 @@ class Case:
     @property
     def key(self) -> int:
         """The right option's place."""
-        return list(self.question.options).index(self.question.answer or "")
+        return self.question.key_place

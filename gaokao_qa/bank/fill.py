@@ -14,7 +14,7 @@ from openpyxl.styles import PatternFill
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import save, set_cell, workbook_bytes, write_table
-from gaokao_qa.files import decode, read_bytes
+from gaokao_qa.files import decode, is_same_file, read_bytes, zip_members
 from gaokao_qa.questions import Reading, parse_questions, to_record
 from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.groups import questions_in
@@ -27,7 +27,7 @@ _FILLED = PatternFill("solid", fgColor="FFF2CC")
 
 def check_apart(source: Path, out: Path) -> None:
     """Refuses to write over the bank, under whatever name."""
-    if out.exists() and source.exists() and out.samefile(source):
+    if is_same_file(out, source):
         raise InputError(f"{out}: this is the bank itself; name another output")
 
 
@@ -48,7 +48,7 @@ def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> bool:
     check_output(source, out)
     data, suffix, pending = read_bytes(source), out.suffix.lower(), iter(fills)
     is_zip = zipfile.is_zipfile(io.BytesIO(data))
-    found = sheets(data, str(source)) if is_zip and "xl/workbook.xml" in zipfile.ZipFile(source).namelist() else {}
+    found = sheets(data, str(source)) if is_zip and "xl/workbook.xml" in zip_members(data, source) else {}
     if tables := {name: rows for name, rows in found.items() if has_header(rows)}:
         if suffix != ".xlsx":
             raise InputError(f"{out}: a workbook is copied as .xlsx, so that none of it is lost")

@@ -60,10 +60,11 @@ def export(
     """
     from gaokao_qa.export import save
     from gaokao_qa.export.answered import FORMATS
+    from gaokao_qa.files import is_same_file
 
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
-    if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
+    if any(is_same_file(output, Path(file)) for file in files):
         raise InputError(f"{output}: is also the input; choose another name")
     with _answered(files, index, model, method, (reader, llm_url, llm_model)) as paper:
         save(output, chosen.write(output.stem, paper))

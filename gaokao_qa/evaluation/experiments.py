@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 
 def trial(engine: Engine, question: Question) -> Trial:
     """Run every experiment on one question."""
-    if question.multi_select or len(question.options) < 2:
+    if not question.is_single_choice:
         return Trial({}, {}, dict.fromkeys(["ScoreO", "ScoreS", "both"], False))
     index, texts, paper = engine.index, Texts(engine.index, question), Paper()
     retrieved, _ = paper.retrieve(texts)

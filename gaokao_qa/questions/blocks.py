@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from gaokao_qa.questions.layout import BLANK, is_full
 from gaokao_qa.questions.lines import Line, classify, cue_in
+from gaokao_qa.word import FIGURE
 
 _LARGEST_GROUP = 4  # of questions on a passage that does not give their numbers
 _ONE_KEY = re.compile(r"[A-H]+")
@@ -150,7 +151,7 @@ def _own_lines(block: Block, loose: list[str], wanted: bool) -> int:
         return len(loose)
     if block.has_notes and not block.ends_at_key:
         start = len(loose) - 1 if cue is None else cue
-        while start > 0 and (is_full(loose[start - 1]) or loose[start].startswith(("①", "据此", "[图]", "完成"))):
+        while start > 0 and (is_full(loose[start - 1]) or loose[start].startswith(("①", "据此", FIGURE, "完成"))):
             start -= 1
         return gap if gap < start and wanted else start
     if not gap or block.has_notes:
@@ -158,4 +159,4 @@ def _own_lines(block: Block, loose: list[str], wanted: bool) -> int:
     wraps = is_full(block.lines[-1])
     if (wanted and gap == len(loose)) or (cue is not None and cue < gap):
         return int(wraps and len(loose[0]) < 20 and (len(loose) - 1 if cue is None else cue) > 0)
-    return gap if len(loose[0]) < (len(block.lines[-1]) + 10 if wraps else 20) and loose[0] != "[图]" else 0
+    return gap if len(loose[0]) < (len(block.lines[-1]) + 10 if wraps else 20) and loose[0] != FIGURE else 0

@@ -30,3 +30,13 @@ class Question:
     def text(self) -> str:
         """The stem and the options, without their labels."""
         return "\n".join([self.stem, *self.options.values()])
+
+    @property
+    def is_single_choice(self) -> bool:
+        """Whether it asks for one of several options, which is what the engine answers."""
+        return len(self.options) > 1 and not self.multi_select
+
+    @property
+    def key_place(self) -> int:
+        """The right option's place, from 0. The key must be one option's letter."""
+        return list(self.options).index(self.answer or "")

@@ -23,7 +23,7 @@ def bank_pages(questions: Iterable[Question], name: str) -> list[Page]:
     for question in questions:
         if question.answer in question.options:
             logic = analyse(question)
-            keyed = logic.options[list(question.options).index(question.answer)]
+            keyed = logic.options[question.key_place]
             wanted = logic.sign > 0 or logic.kind == "ordering"
             true = keyed if wanted else [at for at in range(len(logic.claims)) if at not in keyed]
             text = f"{logic.stem} {'；'.join(logic.claims[at] for at in true)}。\n{question.explanation or ''}"
