@@ -11,8 +11,8 @@ from gaokao_qa.evaluation.metrics import accuracy, paired
 from gaokao_qa.evaluation.tables import signed_interval, with_interval
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic
-from gaokao_qa.score.fitting import Example
 from gaokao_qa.training import fit, observe
+from gaokao_qa.training.fitting import Example
 
 PARTS = {
     "without passages": ["passages"],

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from eval.data import data_folder, evaluation_questions
-from gaokao_qa.leakage import groups, without_duplicates_of
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.leakage import groups, without_duplicates_of
 
 _ITEM = re.compile(
     r"\[题目\](?P<text>.*)题型: (?:单选题)?\|难度: (?P<level>\w*)\|.*?答案：(?P<key>[A-D])解析：(?P<why>.*)"

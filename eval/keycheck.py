@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from eval import data
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation.metrics import accuracy
-from gaokao_qa.keycheck import MEASURED, Measured, key_chance
+from gaokao_qa.explain.keycheck import MEASURED, Measured, key_chance
 from gaokao_qa.questions import Question
 
 PLANTED_RATE, SEEDS = 0.02, 2000

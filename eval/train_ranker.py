@@ -8,9 +8,9 @@ import numpy as np
 from eval.baidu import training_questions
 from eval.data import save
 from eval.indexes import engine_on
-from gaokao_qa.score.fitting import Example
 from gaokao_qa.score.ranker import SHIPPED
 from gaokao_qa.training import fit, observe
+from gaokao_qa.training.fitting import Example
 
 # Each corpus, with how many of every 6 history questions and other questions are seen through it.
 CORPORA = {

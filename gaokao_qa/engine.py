@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gaokao_qa.answer import Answer, Evidence
+from gaokao_qa.common.processes import cores, ordered_map
 from gaokao_qa.errors import InputError
+from gaokao_qa.explain.citations import as_context
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.locate import open_index
 from gaokao_qa.index.page import Page
-from gaokao_qa.index.reader import Index
 from gaokao_qa.methods import Method, method_named
 from gaokao_qa.methods.best import Best
-from gaokao_qa.parallel import cores, ordered_map
 from gaokao_qa.questions import Question, question_from
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.retrieve.passages import look_up
-from gaokao_qa.score.citations import as_context
 from gaokao_qa.score.overlap import Matcher
 from gaokao_qa.score.ranker import Ranker
 from gaokao_qa.score.readers import Reader
@@ -31,7 +31,7 @@ _WORTH_WORKERS = 400  # questions
 class Engine:
     """Answers questions from one index. Threads may share it."""
 
-    def __init__(self, index: Index, model: str | Path | None = None) -> None:
+    def __init__(self, index: Corpus, model: str | Path | None = None) -> None:
         self.index, self.matcher, self._model = index, Matcher(index), model
         self._ranker = Ranker.load(Path(model)) if model else None
 
@@ -114,7 +114,7 @@ def _answer(method: str, explain: bool, engine: Engine, question: Question) -> A
 
 @cache
 def _reopen(folder: Path, name: str, model: str | Path | None) -> Engine:
-    return Engine(Index(folder, name), model)
+    return Engine(Corpus(folder, name), model)
 
 
 def _work_on(

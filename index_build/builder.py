@@ -14,12 +14,12 @@ from tqdm import tqdm
 from xxhash import xxh3_64_hexdigest
 
 from gaokao_qa import __version__
+from gaokao_qa.common.processes import cores, ordered_map
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.page import STARTER, Page
 from gaokao_qa.index.reader import Index
 from gaokao_qa.index.writer import IndexWriter
-from gaokao_qa.parallel import cores, ordered_map
 from gaokao_qa.text import text_versions
 from index_build.chunks import make_chunk
 from index_build.merge import merge

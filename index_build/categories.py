@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.index.keys import Keys, keys_of
-from gaokao_qa.subjects import SUBJECT_WORDS
 from index_build.titles import Titles
 
 MAX_DEPTH = 3  # unbounded, the descent from 历史 reaches most of Wikipedia

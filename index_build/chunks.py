@@ -13,10 +13,10 @@ import orjson
 import zstandard
 from numpy.typing import NDArray
 
-from gaokao_qa.files import written_whole
+from gaokao_qa.common.ast_lock import read_arrays
+from gaokao_qa.common.files import written_whole
 from gaokao_qa.index.keys import Keys, keys_of
 from gaokao_qa.index.page import Page
-from gaokao_qa.parsing import read_arrays
 from gaokao_qa.text import fold, words
 from index_build.sources.batch import Batch
 

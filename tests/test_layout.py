@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
         ("gaokao_qa.bank", ["gaokao_qa/bank", "gaokao_qa/cli"]),
         ("gaokao_qa.web", ["gaokao_qa/web", "gaokao_qa/cli"]),
         ("gaokao_qa.cli", ["gaokao_qa/cli", "gaokao_qa/__main__.py"]),
-        (r"gaokao_qa.(retrieve|filters|score|methods|engine|solver)", ["gaokao_qa"]),
+        (r"gaokao_qa.(retrieve|explain|score|methods|engine|solver)", ["gaokao_qa"]),
         ("eval", []),
         ("pickle", []),
     ],

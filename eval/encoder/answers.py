@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaokao_qa.answer import Answer
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.engine import Engine
-from gaokao_qa.index.vectors import Floats
 from gaokao_qa.methods.best import Best
 from gaokao_qa.questions import Question
 from gaokao_qa.score.ranker import Ranker

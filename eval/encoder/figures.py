@@ -7,8 +7,8 @@ import numpy as np
 
 from eval.encoder.cases import Case
 from eval.encoder.fitting import mixed
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
-from gaokao_qa.index.vectors import Floats
 from gaokao_qa.score.readers.encoder.head import row_of
 
 

@@ -6,11 +6,10 @@ import numpy as np
 from scipy import linalg
 
 from eval.encoder.cases import Case
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.score.fitting import fit_mix
-from gaokao_qa.score.ranker import softmax
+from gaokao_qa.common.probability import Floats, softmax
 from gaokao_qa.score.readers.encoder.head import by_option, columns, tempered
-from gaokao_qa.training import FOLDS
+from gaokao_qa.training.fitting import fit_mix
+from gaokao_qa.training.trainer import FOLDS
 
 _PENALTY = 10.0  # times the number of standardised features
 

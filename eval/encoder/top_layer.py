@@ -8,7 +8,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from eval.encoder.cases import Case
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.features import FROZEN
 from gaokao_qa.score.readers.encoder.head import by_option

@@ -19,8 +19,8 @@ from eval.docs import fill
 from eval.indexes import WORK
 from eval.speed.measure import machine, run
 from eval.speed.pipelines import wikiextractor
+from gaokao_qa.common.processes import cores
 from gaokao_qa.index.layout import read_manifest
-from gaokao_qa.parallel import cores
 from index_build.wikitext import render
 
 

@@ -20,8 +20,8 @@ from eval.load import serving
 from eval.speed.measure import machine, run
 from gaokao_qa import Engine, bank, read_questions
 from gaokao_qa.evaluation import evaluate
+from gaokao_qa.explain.keycheck import pair
 from gaokao_qa.export.answered import FORMATS
-from gaokao_qa.keycheck import pair
 from gaokao_qa.questions import Question, to_record
 from gaokao_qa.solver import Solver
 from gaokao_qa.training import train

@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from gaokao_qa.parallel import cores
+from gaokao_qa.common.processes import cores
 
 
 def machine() -> dict[str, Any]:

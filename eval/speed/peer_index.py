@@ -12,9 +12,9 @@ import numpy as np
 import rank_bm25
 from scipy import sparse
 
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES, PHRASES, Hit
 from gaokao_qa.index.keys import find, keys_of
-from gaokao_qa.index.reader import Index
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.text import fold, squeeze
 
@@ -27,7 +27,7 @@ def jieba_cut(folded: str, hmm: bool) -> list[str]:
     return list(jieba.cut(folded, HMM=hmm))
 
 
-def _counts(index: Index) -> sparse.csc_array:
+def _counts(index: Corpus) -> sparse.csc_array:
     """Pages by words, recovered from the unit tf-idf vectors, in which a page's least count is taken to be 1."""
     table = index.vectors["words"]
     counts = table.weights / idf(index.size, table.frequency).astype(np.float32)[table.columns]
@@ -37,7 +37,7 @@ def _counts(index: Index) -> sparse.csc_array:
     return sparse.csr_array(arrays, (index.size, len(table.keys))).tocsc()
 
 
-def by_bm25s(index: Index) -> Ranking:
+def by_bm25s(index: Corpus) -> Ranking:
     """bm25s, with the score matrix that its own indexing would make."""
     counts, retriever = _counts(index), bm25s.BM25()
     lengths, pages = counts.sum(1), np.diff(counts.indptr)
@@ -49,7 +49,7 @@ def by_bm25s(index: Index) -> Ranking:
     return lambda columns, k: bm25s.selection.topk(retriever.get_scores_from_ids(columns), k, "numpy")[1].tolist()
 
 
-def by_rank_bm25(index: Index, words: Iterable[str]) -> Ranking:
+def by_rank_bm25(index: Corpus, words: Iterable[str]) -> Ranking:
     """rank-bm25, holding only the words that will be asked for, since all of them do not fit in memory."""
     wanted = np.unique(find(index.vectors["words"].keys, keys_of(words)))[1:]
     rows = _counts(index)[:, wanted].tocsr()
@@ -60,7 +60,7 @@ def by_rank_bm25(index: Index, words: Iterable[str]) -> Ranking:
     return lambda columns, k: np.argpartition(-scorer.get_scores(columns), k)[:k].tolist()
 
 
-class PeerIndex(Index):
+class PeerIndex(Corpus):
     """A quotation is looked for in the pages that BM25 ranks best for its words."""
 
     ranking: Ranking

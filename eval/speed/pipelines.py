@@ -8,7 +8,7 @@ from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
-from gaokao_qa.parallel import cores, ordered_map
+from gaokao_qa.common.processes import cores, ordered_map
 from index_build.sources.batch import Batch
 
 

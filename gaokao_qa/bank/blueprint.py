@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from gaokao_qa.bank.ahp import ahp_weights
+from gaokao_qa.common.files import read_text
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import read_text
 from gaokao_qa.questions.values import number_of
 
 GoalName = Literal["topics", "difficulty", "minutes", "theme"]

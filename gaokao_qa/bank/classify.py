@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from gaokao_qa.bank.wording import Vectors, terms
+from gaokao_qa.bank.terms import Vectors, terms
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from gaokao_qa.bank.wording import Array
+from gaokao_qa.bank.terms import Array
 from gaokao_qa.questions import Question
 from gaokao_qa.text import bigrams, codes, fold
 

@@ -12,9 +12,9 @@ import orjson
 from openpyxl.cell import MergedCell
 from openpyxl.styles import PatternFill
 
+from gaokao_qa.common.files import decode, is_same_file, read_bytes, zip_members
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import save, set_cell, workbook_bytes, write_table
-from gaokao_qa.files import decode, is_same_file, read_bytes, zip_members
 from gaokao_qa.questions import Reading, parse_questions, to_record
 from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.groups import questions_in

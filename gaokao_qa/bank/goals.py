@@ -9,10 +9,10 @@ import numpy as np
 
 from gaokao_qa.bank.blueprint import Blueprint, Part
 from gaokao_qa.bank.difficulty import COLUMN, number_in
-from gaokao_qa.bank.wording import Array
+from gaokao_qa.bank.terms import Array
+from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
-from gaokao_qa.subjects import subject_in
 from gaokao_qa.text import fold
 
 _TYPE_NAMES = {"单项选择": "单选", "多项选择": "多选"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sklearn.svm import LinearSVC
 
-from gaokao_qa.bank.wording import Vectors, terms
+from gaokao_qa.bank.terms import Vectors, terms
 
 # The first rule that matches a cleaned text wins.
 _RULES = {

@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from gaokao_qa.bank.blueprint import Blueprint
 from gaokao_qa.bank.goals import Goal, Slot
-from gaokao_qa.bank.wording import Array
+from gaokao_qa.bank.terms import Array
 from gaokao_qa.errors import InputError
 
 _SECONDS = 20  # for each solve

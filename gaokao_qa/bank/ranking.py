@@ -10,7 +10,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
-from gaokao_qa.bank.wording import Array
+from gaokao_qa.bank.terms import Array
 from gaokao_qa.questions import Question
 from gaokao_qa.solver.quantities import clean, extract_quantities
 from gaokao_qa.text import bigrams, segment

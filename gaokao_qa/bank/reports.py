@@ -8,8 +8,8 @@ from gaokao_qa.bank.classify import Guess
 from gaokao_qa.bank.difficulty import COLUMN, Estimate
 from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
 from gaokao_qa.bank.similar import Match
+from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.questions import Question
-from gaokao_qa.subjects import SUBJECT_WORDS
 
 Record = dict[str, Any]
 _HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点"}

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaokao_qa.bank.problem_types import ProblemTypes
-from gaokao_qa.bank.wording import Array, Vectors, terms
+from gaokao_qa.bank.terms import Array, Vectors, terms
 from gaokao_qa.errors import InputError
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.questions import Question
 from gaokao_qa.retrieve.concepts import on_word_boundaries
 from gaokao_qa.solver.features import pair_features, quantity_features
@@ -43,7 +43,7 @@ class Match(NamedTuple):
 class Similarity:
     """Searches one bank. Without an index, concepts are left out."""
 
-    def __init__(self, questions: Sequence[Question], index: Index | None = None) -> None:
+    def __init__(self, questions: Sequence[Question], index: Corpus | None = None) -> None:
         self._questions, self._index = questions, index
         self._text = Vectors(terms(question.text) for question in questions)
         self._concepts = cache(self._find_concepts)

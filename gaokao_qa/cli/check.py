@@ -13,7 +13,7 @@ from gaokao_qa.cli.terminal import exit_if_failed, say, say_json
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
-    from gaokao_qa.keycheck import Checked
+    from gaokao_qa.explain.keycheck import Checked
 
 
 def check(
@@ -58,9 +58,9 @@ def export(
     Example:
       gaokao-qa export examples/paper.txt -o answered.docx
     """
+    from gaokao_qa.common.files import is_same_file
     from gaokao_qa.export import save
     from gaokao_qa.export.answered import FORMATS
-    from gaokao_qa.files import is_same_file
 
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
@@ -77,7 +77,7 @@ def _answered(
 ) -> Iterator[list["Checked"]]:
     """Questions that cannot be read or answered make the exit status 1 once the work is done."""
     from gaokao_qa.engine import Engine
-    from gaokao_qa.keycheck import pair
+    from gaokao_qa.explain.keycheck import pair
 
     with options.questions_in(files) as questions:
         engine, second = Engine.open(index, model=model), options.reader_named(*reader)
@@ -87,7 +87,7 @@ def _answered(
 
 
 def _report(paper: Sequence["Checked"]) -> None:
-    from gaokao_qa.keycheck import measured, tally
+    from gaokao_qa.explain.keycheck import measured, tally
 
     flagged = [item for item in paper if item.verdict == "flagged"]
     for item in sorted(flagged, key=lambda item: item.answer.scores[item.question.answer or ""]):

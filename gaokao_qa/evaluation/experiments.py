@@ -8,9 +8,9 @@ import numpy as np
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation.gold import Gold
 from gaokao_qa.evaluation.metrics import accuracy, precision_recall_f
-from gaokao_qa.filters.ranking import combine
 from gaokao_qa.methods.paper import BM25, Paper, Texts
 from gaokao_qa.questions import Question
+from gaokao_qa.retrieve.filters import combine
 
 MAX_K = 40
 RETRIEVALS = {"concepts": Paper(quotes=False), "quotes": Paper(concepts=False), "combined": Paper()}

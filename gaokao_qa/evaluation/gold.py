@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.text import fold
 
 
 class Gold:
     """Gold pages with redirects resolved. A title that the index lacks stays gold, and so lowers recall."""
 
-    def __init__(self, index: Index, titles: Iterable[str]) -> None:
+    def __init__(self, index: Corpus, titles: Iterable[str]) -> None:
         self._names: dict[str, str] = {}  # a title may lead to a page in each source; any of them is a hit
         self.missing = []
         for title in dict.fromkeys(titles):

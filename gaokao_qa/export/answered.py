@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export import chinese
 from gaokao_qa.export.html import templates
 from gaokao_qa.export.output import printable
 from gaokao_qa.export.paper import Section, document_bytes, paper_document
 from gaokao_qa.export.table import table_bytes
-from gaokao_qa.keycheck import Checked
 
 FormatName = Literal["docx", "xlsx", "html"]
 _OFFICE = "application/vnd.openxmlformats-officedocument"

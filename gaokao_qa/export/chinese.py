@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gaokao_qa.answer import Answer, Evidence
+from gaokao_qa.explain.keycheck import Checked, Verdict, measured, tally
 from gaokao_qa.index.page import STARTER, WIKIPEDIA
-from gaokao_qa.keycheck import Checked, Verdict, measured, tally
 
 VERDICTS: dict[Verdict, str] = {
     "flagged": "建议复核",

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from gaokao_qa.common.files import written_whole
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import written_whole
 
 _UNWRITABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

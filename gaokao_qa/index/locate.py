@@ -11,7 +11,7 @@ from xxhash import xxh3_64
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.text import text_versions
 
 STARTER_NAME = "starter"
@@ -27,16 +27,16 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("gaokao-qa")
 
 
-def open_index(folder: str | Path | None = None) -> Index:
+def open_index(folder: str | Path | None = None) -> Corpus:
     """Open an index. The name "starter" means the embedded one, unless an index of that name is here."""
     if folder is None and (os.environ.get("GAOKAO_QA_INDEX") or (default_folder() / layout.MANIFEST).exists()):
         folder = default_folder()
     if folder is None or (str(folder) == STARTER_NAME and not layout.is_index(Path(folder))):
         return _open_starter()
-    return Index(Path(folder).expanduser())
+    return Corpus(Path(folder).expanduser())
 
 
-def _open_starter() -> Index:
+def _open_starter() -> Corpus:
     """The builder runs as a program of its own, so the engine never imports it."""
     builder = find_spec("index_build")
     assert builder and builder.origin
@@ -46,10 +46,10 @@ def _open_starter() -> Index:
             digest.update(path.read_bytes())
     folder = cache_folder() / f"starter-{digest.hexdigest()}"
     try:
-        return Index(folder, STARTER_NAME)
+        return Corpus(folder, STARTER_NAME)
     except InputError:  # not built yet, or partly removed by a cache cleaner
         command = [sys.executable, "-P", "-m", "index_build.starter", str(folder)]
         run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if run.returncode:
             raise InputError(f"cannot build the starter index: {run.stderr.strip()}") from None
-        return Index(folder, STARTER_NAME)
+        return Corpus(folder, STARTER_NAME)

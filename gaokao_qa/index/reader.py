@@ -12,14 +12,14 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from gaokao_qa.common.ast_lock import map_array
+from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import COLLECTIONS, FullText
 from gaokao_qa.index.keys import find, keys_of, tidy_title
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
-from gaokao_qa.parsing import map_array
-from gaokao_qa.subjects import SUBJECT_WORDS
 from gaokao_qa.text import fold, words
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.index.keys import Keys, find, keys_of
 
-Floats = NDArray[np.float64]
 VECTOR_KINDS = ("words", "links", "categories")
 
 

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 from gaokao_qa.answer import Answer, credit
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats, normalised, shares, softmax
+from gaokao_qa.explain.citations import as_context, as_evidence, cite
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve.quotes import quotes_in
 from gaokao_qa.score.chronology import asked_extreme, date_claims
-from gaokao_qa.score.citations import as_context, as_evidence, cite
-from gaokao_qa.score.entailment import shares
 from gaokao_qa.score.features import Case
-from gaokao_qa.score.overlap import Matcher, normalised
-from gaokao_qa.score.ranker import Ranker, shipped, softmax
+from gaokao_qa.score.overlap import Matcher
+from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import Signals
 
 _MAX_PAGES, _CONTEXT = 6, 6

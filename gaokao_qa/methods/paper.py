@@ -7,19 +7,19 @@ from typing import Any, Literal
 import numpy as np
 
 from gaokao_qa.answer import Answer, credit
-from gaokao_qa.filters.ranking import centrality, combine, relevance, within_domain
+from gaokao_qa.common.probability import Floats, shares
+from gaokao_qa.explain.citations import as_context, as_evidence, cite
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES
-from gaokao_qa.index.reader import Index
-from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
 from gaokao_qa.retrieve.copies import own_copies
 from gaokao_qa.retrieve.disambiguation import resolve
+from gaokao_qa.retrieve.filters import centrality, combine, relevance, within_domain
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
-from gaokao_qa.score.citations import as_context, as_evidence, cite
-from gaokao_qa.score.entailment import score_o, score_s, shares
+from gaokao_qa.score.entailment import score_o, score_s
 from gaokao_qa.score.overlap import Matcher, Overlap
 from gaokao_qa.text import fold
 
@@ -29,7 +29,7 @@ _COPIES = 5  # spare hits, in case some are a bank's copies of the question
 class Texts:
     """A question's stem and then its options, as words and as vectors."""
 
-    def __init__(self, index: Index, question: Question) -> None:
+    def __init__(self, index: Corpus, question: Question) -> None:
         self.index, self.question = index, question
         self._logic = analyse(question)
         self.written = [question.stem, *question.options.values()]
@@ -78,7 +78,7 @@ class Paper:
             retrieved.append(texts.others(pages))
         return retrieved, [concept for concepts in matches for concept in concepts]
 
-    def _pages(self, index: Index, concept: Concept, titles: dict[str, None]) -> list[int]:
+    def _pages(self, index: Corpus, concept: Concept, titles: dict[str, None]) -> list[int]:
         if not self.redirects:
             own = [page for page in concept.pages if fold(index.page(page).title) == concept.title]
             concept = concept._replace(pages=own)

@@ -4,7 +4,7 @@ from string import ascii_uppercase as LETTERS
 
 from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
 from gaokao_qa.questions.layout import tidy, unwrap
-from gaokao_qa.word import FIGURE
+from gaokao_qa.questions.word import FIGURE
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:

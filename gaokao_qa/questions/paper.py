@@ -6,13 +6,13 @@ from typing import Any
 
 from gaokao_qa.questions.answer_sheet import AnswerSheet
 from gaokao_qa.questions.blocks import Block, Cutter
+from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.layout import tidy, unwrap
 from gaokao_qa.questions.lines import cue_in
 from gaokao_qa.questions.notes import concluded_key, split_notes
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.wording import is_open_type
 
 _TYPE = re.compile(r"[^\s、.．()（）:：，,]{1,8}?题|不定项选择|[单多双]项?选择?")
 _SEVERAL = re.compile(r"有多项|有两[项个]|多个选项|至少有[一两]|一项或多项")

@@ -2,12 +2,12 @@
 
 import re
 
+from gaokao_qa.common.files import decode
+from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import decode
 from gaokao_qa.questions.labels import LABEL, labels, option_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.records import build
-from gaokao_qa.subjects import subject_in
 
 _INSTRUCTION = re.compile(
     r"""(?:以下|下面)是.{0,40}?(?:选择题|单选题|例[子题]|示例)

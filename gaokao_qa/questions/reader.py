@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
+from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes, zip_members
+from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes, zip_members
 from gaokao_qa.questions.groups import questions_in
 from gaokao_qa.questions.json_records import is_json, json_entries
 from gaokao_qa.questions.paper import paper_entries
@@ -14,9 +15,8 @@ from gaokao_qa.questions.published import gkhmc_entries
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry, Reading
 from gaokao_qa.questions.tables import delimited_rows, has_header, table_entries
+from gaokao_qa.questions.word import word_lines
 from gaokao_qa.questions.workbook import sheets
-from gaokao_qa.subjects import subject_in
-from gaokao_qa.word import word_lines
 
 _UNREADABLE = {
     b"%PDF": "a PDF; copy its text into a .txt file, or save it as .docx",

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
+from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
+from gaokao_qa.questions.cues import is_multi_select, needs_figure
 from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
 from gaokao_qa.questions.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
-from gaokao_qa.questions.wording import is_multi_select, needs_figure
-from gaokao_qa.subjects import subject_in
 
 _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "grade": values.amount_of,

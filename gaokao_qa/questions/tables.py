@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import Any
 
+from gaokao_qa.common.files import MAX_FILE_BYTES
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import MAX_FILE_BYTES
+from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.wording import is_open_type
 
 Row = tuple[int, list[str]]  # its line, and its cells
 _HEADER_WITHIN = 30

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.text import cut, fold
 
 _MAX_WORDS = 7
@@ -18,7 +18,7 @@ class Concept(NamedTuple):
     pages: list[int]
 
 
-def leftmost_longest(index: Index, text: str, *, skip_stop_words: bool = True) -> list[Concept]:
+def leftmost_longest(index: Corpus, text: str, *, skip_stop_words: bool = True) -> list[Concept]:
     """The paper's matching: repeatedly the leftmost longest title, whatever words it cuts through."""
     folded = fold(text)
     spans = index.title_spans(folded)
@@ -29,7 +29,7 @@ def leftmost_longest(index: Index, text: str, *, skip_stop_words: bool = True) -
     return [Concept(text[start:end], title, pages) for (start, end), title, pages in found]
 
 
-def on_word_boundaries(index: Index, text: str) -> list[Concept]:
+def on_word_boundaries(index: Corpus, text: str) -> list[Concept]:
     """Titles that are runs of whole words. Of two that overlap the longer wins, then the more linked.
 
     A word that is used on many pages but hardly ever linked (发展, 影响) is not a concept.

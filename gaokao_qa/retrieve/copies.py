@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.text import fold, han_runs, squeeze
 
 _DISTINCTIVE = 10  # sequences; a shorter stem, such as 下列说法正确的是, is shared by different questions
 
 
-def own_copies(index: Index, stem: str, claims: Sequence[str], pages: Iterable[int]) -> set[int]:
+def own_copies(index: Corpus, stem: str, claims: Sequence[str], pages: Iterable[int]) -> set[int]:
     """The bank pages that open with half of this stem, or if it is short, with all of it and one of its claims."""
     if all(source.kind != "bank" for source in index.sources):
         return set()

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.keys import tidy_title
 from gaokao_qa.index.page import Source
-from gaokao_qa.index.reader import Index
 from gaokao_qa.retrieve.concepts import Concept
 from gaokao_qa.text import fold
 
 ABSTRACT, BODY, DESCRIPTION = 0.8, 0.5, 1.0
 
 
-def context_score(index: Index, page: int, description: str, titles: Collection[str]) -> float:
+def context_score(index: Corpus, page: int, description: str, titles: Collection[str]) -> float:
     """The sum over titles t of 0.8 tf(t, abstract) + 0.5 tf(t, body) + 1.0 tf(t, description)."""
     text, split, description = index.folded(page), index.page(page).abstract_end, fold(description)
     return sum(
@@ -23,7 +23,7 @@ def context_score(index: Index, page: int, description: str, titles: Collection[
     )
 
 
-def resolve(index: Index, concept: Concept, matched: Collection[str]) -> list[int]:
+def resolve(index: Corpus, concept: Concept, matched: Collection[str]) -> list[int]:
     """The article that a concept means in each source, given all the question's matched titles."""
     if len(concept.pages) == 1 and not index.is_disambiguation[concept.pages[0]]:
         return concept.pages
@@ -38,7 +38,7 @@ def resolve(index: Index, concept: Concept, matched: Collection[str]) -> list[in
     ]
 
 
-def _senses(index: Index, number: int) -> list[tuple[int, str]]:
+def _senses(index: Corpus, number: int) -> list[tuple[int, str]]:
     """The articles that a disambiguation page lists, with their descriptions; an article stands for itself."""
     if not index.is_disambiguation[number]:
         return [(number, "")]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gaokao_qa.index.reader import Index, Passage
+from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
 from gaokao_qa.retrieve.copies import own_copies
@@ -23,7 +23,7 @@ class Dossier:
     passages: list[Passage]
 
 
-def gather(index: Index, texts: list[str]) -> Dossier:
+def gather(index: Corpus, texts: list[str]) -> Dossier:
     """Search for a stem and its claims."""
     words = [index.content_words(fold(text)) for text in texts]
     concepts = [on_word_boundaries(index, text) for text in texts]

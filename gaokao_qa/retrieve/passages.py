@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, WIKI_PASSAGES
-from gaokao_qa.index.reader import Index, Passage
 from gaokao_qa.retrieve.quotes import quote_pages
 from gaokao_qa.text import fold, segment
 
@@ -15,7 +15,7 @@ _DEPTHS = {OTHER_PASSAGES: (16, 4, 4), WIKI_PASSAGES: (6, 2, 0)}
 _MENTIONS = 3
 
 
-def rarest(index: Index, words: Iterable[str], limit: int = _QUERY_WORDS) -> list[str]:
+def rarest(index: Corpus, words: Iterable[str], limit: int = _QUERY_WORDS) -> list[str]:
     """The distinct words that the index has, rarest first."""
     distinct = list(dict.fromkeys(words))
     counted = sorted(zip(index.vectors["words"].frequencies(distinct).tolist(), distinct, strict=True))
@@ -23,7 +23,7 @@ def rarest(index: Index, words: Iterable[str], limit: int = _QUERY_WORDS) -> lis
     return [word for at, (count, word) in enumerate(known) if at < 2 or count < _COMMON_IN_LARGE_INDEX]
 
 
-def search(index: Index, stem: list[str], claims: list[list[str]]) -> list[Passage]:
+def search(index: Corpus, stem: list[str], claims: list[list[str]]) -> list[Passage]:
     """The best passages for the stem's words, for each claim's with them, and for each claim's alone."""
     stem, claims = rarest(index, stem), [rarest(index, words) for words in claims]
     hits = []
@@ -36,18 +36,18 @@ def search(index: Index, stem: list[str], claims: list[list[str]]) -> list[Passa
     return [widen(index, index.passage(number)) for number in dict.fromkeys(hit.id for hit in hits)]
 
 
-def widen(index: Index, passage: Passage) -> Passage:
+def widen(index: Corpus, passage: Passage) -> Passage:
     """The whole of a short page in place of its passage."""
     length = int(index.passages_of(passage.page)[-1, 2])
     return Passage(passage.page, 0, length) if length <= SHORT_PAGE else passage
 
 
-def opening(index: Index, page: int) -> list[Passage]:
+def opening(index: Corpus, page: int) -> list[Passage]:
     """A page's first passage, if it has text."""
     return [widen(index, Passage(*row)) for row in index.passages_of(page)[:1].tolist()]
 
 
-def mentioning(index: Index, page: int, words: Sequence[str]) -> list[Passage]:
+def mentioning(index: Corpus, page: int, words: Sequence[str]) -> list[Passage]:
     """The passages of a page with the first few mentions of each word."""
     text, places = index.folded(page), []
     for word in words:
@@ -61,7 +61,7 @@ def mentioning(index: Index, page: int, words: Sequence[str]) -> list[Passage]:
     return [Passage(*row) for row in rows[numbers].tolist()] if len(rows) else []
 
 
-def look_up(index: Index, query: str, limit: int) -> list[Passage]:
+def look_up(index: Corpus, query: str, limit: int) -> list[Passage]:
     """Search for a person: pages with this title, then with this phrase, then by BM25; the best passage of each."""
     wanted = index.content_words(fold(query)) or segment(query)
     titled = index.find(query)

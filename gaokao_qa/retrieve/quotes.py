@@ -2,8 +2,8 @@
 
 import re
 
+from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PHRASES
-from gaokao_qa.index.reader import Index
 from gaokao_qa.text import bigrams, fold, squeeze
 
 MAX_PAGES = 10  # a short quotation can be on thousands of pages; BM25 picks among them
@@ -17,7 +17,7 @@ def quotes_in(text: str) -> list[str]:
     return list(dict.fromkeys(piece for piece in pieces if len(squeeze(piece)) > 1))
 
 
-def quote_pages(index: Index, quotes: list[str], limit: int = MAX_PAGES) -> list[int]:
+def quote_pages(index: Corpus, quotes: list[str], limit: int = MAX_PAGES) -> list[int]:
     """The pages that exactly contain the most of these quotations."""
     runs = [run for quote in quotes if (run := bigrams(squeeze(fold(quote))))]
     return [hit.id for hit in index.fulltext[PHRASES].containing_most(runs, limit)]

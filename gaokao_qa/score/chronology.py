@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.questions.logic import last_clause
 from gaokao_qa.score.features import Case
 from gaokao_qa.score.timeline import precision

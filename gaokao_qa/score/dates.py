@@ -2,7 +2,7 @@
 
 import re
 
-from gaokao_qa.numerals import read_number
+from gaokao_qa.common.numerals import read_number
 from gaokao_qa.score.eras import DYNASTIES, DYNASTY_RUNS, PERIODS, REIGNS
 
 Span = tuple[int, int]

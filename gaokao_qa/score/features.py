@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.questions.logic import Logic
 from gaokao_qa.retrieve.dossier import gather
 from gaokao_qa.score.dates import cover, spans_in
-from gaokao_qa.score.overlap import Matcher, Overlap, normalised
+from gaokao_qa.score.overlap import Matcher, Overlap
 from gaokao_qa.score.timeline import on_scale, precision, relation
 from gaokao_qa.text import fold
 

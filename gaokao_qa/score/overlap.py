@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gaokao_qa.common.probability import Floats
+from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.page import Page
-from gaokao_qa.index.reader import Index, Passage
-from gaokao_qa.index.vectors import Floats, idf
+from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.dates import LEAD, subject_span
 from gaokao_qa.text import codes, cut, fold, sentence_spans
 
@@ -33,7 +34,7 @@ class _Text(NamedTuple):
 class Matcher:
     """Compares questions with one index's passages, and remembers the passages that it has read."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Corpus) -> None:
         self.index = index
         self.text = lru_cache(8192)(self._read)
         self.subject_span = lru_cache(2**15)(lambda page: subject_span(fold(index.page(page).text[:LEAD])))
@@ -122,8 +123,3 @@ def _occurrences(terms: list[str], text: str) -> tuple[NDArray[np.int64], NDArra
     at = (numbers[:-1] < len(letters)).nonzero()[0]
     found = np.concatenate([column[numbers[at], 0], column[numbers[at], numbers[at + 1]]])
     return np.tile(at, 2)[found >= 0], found[found >= 0].astype(np.int64)
-
-
-def normalised(weights: Floats) -> Floats:
-    """Rows that sum to 1, or to 0 if they are empty."""
-    return np.asarray(weights / np.maximum(weights.sum(-1, keepdims=True), 1e-9))

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gaokao_qa.common.ast_lock import read_arrays
+from gaokao_qa.common.files import written_whole
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import written_whole
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.parsing import read_arrays
+from gaokao_qa.score.ngrams import ngrams
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
-from gaokao_qa.score.wording import ngrams
 
 FORMAT, VERSION = "gaokao-qa-ranker", 1
 SHIPPED = Path(__file__).parent / "weights" / "ranker.npz"
@@ -92,9 +92,3 @@ class Ranker:
 def shipped() -> Ranker:
     """The ranker that comes with the package."""
     return Ranker.load(SHIPPED)
-
-
-def softmax(log_odds: Floats) -> Floats:
-    """Probabilities along the last axis."""
-    raised = np.exp(log_odds - log_odds.max(-1, keepdims=True))
-    return np.asarray(raised / raised.sum(-1, keepdims=True))

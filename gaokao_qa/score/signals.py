@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.questions.logic import Logic
 from gaokao_qa.score.chronology import date_claims, is_extreme, is_when
 from gaokao_qa.score.features import Case

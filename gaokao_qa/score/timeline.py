@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.dates import Span
 
 _HORIZON = 2100

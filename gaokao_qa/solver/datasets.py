@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from gaokao_qa.common.files import read_text
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import read_text
 from gaokao_qa.solver.expression import Expression, evaluate, parse
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.records import TEXT_KEYS, field, json_records, problem_text

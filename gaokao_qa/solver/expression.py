@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from gaokao_qa.common.ast_lock import parse_expression
 from gaokao_qa.errors import InputError
-from gaokao_qa.parsing import parse_expression
 from gaokao_qa.solver.quantities import clean, extract_quantities
 
 MAX_LENGTH = 300

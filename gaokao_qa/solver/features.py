@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaokao_qa.parsing import read_arrays
+from gaokao_qa.common.ast_lock import read_arrays
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.quantities import Quantity
 from gaokao_qa.solver.units import MEASURES, dimension

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from gaokao_qa.common.numerals import CHINESE, NUMBER, read_number
 from gaokao_qa.errors import InputError
-from gaokao_qa.numerals import CHINESE, NUMBER, read_number
 from gaokao_qa.solver.units import UNIT
 from gaokao_qa.text import fold
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from gaokao_qa.common.files import read_text
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import read_text
 from gaokao_qa.questions.json_records import json_entries
 
 TEXT_KEYS = ("text", "original_text", "input")

@@ -6,8 +6,9 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gaokao_qa import __version__, keycheck
+from gaokao_qa import __version__
 from gaokao_qa.answer import Evidence
+from gaokao_qa.explain import keycheck
 from gaokao_qa.export.answered import FORMATS, FormatName
 from gaokao_qa.web import schemas
 from gaokao_qa.web.limits import LIMITS

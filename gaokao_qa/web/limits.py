@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from fastapi import HTTPException
 
+from gaokao_qa.common.files import open_zip
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import open_zip
 from gaokao_qa.questions import MAX_QUESTION_CHARACTERS
 
 _LINE_END = re.compile(rb"</w:p>|</row>")

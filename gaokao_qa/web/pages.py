@@ -7,9 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from gaokao_qa.errors import InputError
+from gaokao_qa.explain.keycheck import measured, tally
 from gaokao_qa.export.html import templates
 from gaokao_qa.export.output import printable
-from gaokao_qa.keycheck import measured, tally
 from gaokao_qa.web.advice import advice
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import Served

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from gaokao_qa.answer import Basis, Evidence, Status
-from gaokao_qa.keycheck import Measured, Verdict
+from gaokao_qa.explain.keycheck import Measured, Verdict
 from gaokao_qa.web.limits import Limits
 
 

@@ -10,8 +10,8 @@ from fastapi import Depends, HTTPException, Request
 
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
+from gaokao_qa.explain.keycheck import Checked, pair
 from gaokao_qa.index.page import Page
-from gaokao_qa.keycheck import Checked, pair
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers import Reader
 from gaokao_qa.solver import Solver

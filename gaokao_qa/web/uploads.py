@@ -10,8 +10,8 @@ from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export.output import printable
-from gaokao_qa.keycheck import Checked
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import MethodName, Service

@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 from tqdm import tqdm
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 from index_build.download.listing import find_dump
 from index_build.download.transfer import Transfer

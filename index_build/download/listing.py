@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,200}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 from index_build.download.listing import DumpFile
 

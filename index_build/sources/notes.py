@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gaokao_qa import files
+from gaokao_qa.common import files
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.questions.json_records import json_entries
 from gaokao_qa.questions.reading import Entry
+from gaokao_qa.questions.word import word_lines
 from gaokao_qa.text import fold
-from gaokao_qa.word import word_lines
 from index_build.sources.batch import from_text
 
 SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".jsonl", ".json")

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 
 
 class Handler(BaseHTTPRequestHandler):

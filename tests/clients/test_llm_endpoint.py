@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 from llm_samples import ANSWER, QUESTION, ask, chat
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 from gaokao_qa.score.readers.llm import LLMReader
 

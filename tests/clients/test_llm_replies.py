@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from gaokao_qa.answer import Evidence
 from gaokao_qa.score.readers.llm.completion import ReplyError
+from gaokao_qa.score.readers.llm.excerpts import check_citations
 from gaokao_qa.score.readers.llm.reply import parse_reply
-from gaokao_qa.score.readers.llm.wording import check_citations
 
 OPTIONS = {"A": "分封制", "B": "宗法制", "C": "郡县制", "D": "行省制"}
 CASES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text("utf-8").splitlines()]

@@ -12,7 +12,7 @@ from gaokao_qa import InputError, Question
 from gaokao_qa.evaluation import evaluate
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
 from gaokao_qa.evaluation.report import write_report
-from gaokao_qa.leakage import groups, without_duplicates_of
+from gaokao_qa.questions.leakage import groups, without_duplicates_of
 
 OPTIONS = {"A": "郡县制", "B": "科举制", "C": "行省制度"}
 QUESTIONS = [

@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from gaokao_qa import Question
-from gaokao_qa.filters.ranking import centrality, within_domain
 from gaokao_qa.index.fulltext import PAGES
 from gaokao_qa.methods.paper import Paper, Texts
+from gaokao_qa.retrieve.filters import centrality, within_domain
 
 # A title counts among its page's words. N = 3, so idf = ln(4 / df).
 CORPUS = {

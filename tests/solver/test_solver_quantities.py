@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gaokao_qa.common.numerals import read_number
 from gaokao_qa.errors import InputError
-from gaokao_qa.numerals import read_number
 from gaokao_qa.solver.problem import Problem
 
 

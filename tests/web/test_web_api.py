@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from web_samples import PAPER, QUESTION, SENTENCE, VERDICTS
 
+from gaokao_qa.explain.keycheck import measured
 from gaokao_qa.export import Section, document_bytes, paper_document
-from gaokao_qa.keycheck import measured
 from gaokao_qa.methods import METHODS
 from gaokao_qa.questions import question_from, to_record
 from gaokao_qa.web.limits import LIMITS

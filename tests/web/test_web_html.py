@@ -9,9 +9,9 @@ import openpyxl
 import pytest
 from web_samples import MARKUP, PAPER, QUESTION, SENTENCE, dictated
 
+from gaokao_qa.explain.keycheck import Checked, measured
 from gaokao_qa.export import chinese
 from gaokao_qa.export.answered import FORMATS
-from gaokao_qa.keycheck import Checked, measured
 from gaokao_qa.questions import parse_questions, question_from
 
 

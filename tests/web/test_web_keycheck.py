@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from web_samples import PAPER, QUESTION, VERDICTS, Dictated, dictated
 
 from gaokao_qa.cli import app, options
-from gaokao_qa.keycheck import Checked, measured
+from gaokao_qa.explain.keycheck import Checked, measured
 from gaokao_qa.questions import question_from
 
 

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from gaokao_qa.answer import Answer
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.parsing import read_arrays
+from gaokao_qa.common.ast_lock import read_arrays
+from gaokao_qa.common.probability import Floats, softmax
+from gaokao_qa.common.subjects import DEFAULT_SUBJECT
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
 from gaokao_qa.score.ranker import SHIPPED as RANKER
-from gaokao_qa.score.ranker import softmax
-from gaokao_qa.subjects import DEFAULT_SUBJECT
 
 SHIPPED = RANKER.with_name("encoder.npz")
 _FLOOR = 1e-3  # so that a score of 0 has a logarithm

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from gaokao_qa.answer import Answer
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.errors import InputError
-from gaokao_qa.index.vectors import Floats
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers.encoder.features import Encoder

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gaokao_qa.answer import Answer
+from gaokao_qa.common.probability import shares
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
-from gaokao_qa.score.entailment import shares
 from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable
 
 _EXTRA = ("torch", "safetensors", "huggingface_hub")

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.features import FROZEN, Encoded
 from gaokao_qa.score.readers.encoder.linear import Map, exact

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from gaokao_qa.files import written_whole
+from gaokao_qa.common.files import written_whole
 from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.score.readers.llm.completion import Completion
 

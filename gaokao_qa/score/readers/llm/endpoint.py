@@ -7,11 +7,11 @@ from typing import Any
 
 import httpx
 
-from gaokao_qa import network
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 from gaokao_qa.score.readers.llm.completion import Completion, ReplyError
+from gaokao_qa.score.readers.llm.excerpts import excerpt
 from gaokao_qa.score.readers.llm.secret import KEY_VARIABLE, api_key, hide
-from gaokao_qa.score.readers.llm.wording import excerpt
 
 _ROUTE = "/chat/completions"
 _NOT_AUTHORISED = (401, 403)

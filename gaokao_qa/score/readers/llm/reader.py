@@ -6,16 +6,16 @@ from functools import partial
 
 import httpx
 
-from gaokao_qa import network
 from gaokao_qa.answer import Answer, Status
+from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers.llm import cache
 from gaokao_qa.score.readers.llm.completion import ReplyError
 from gaokao_qa.score.readers.llm.endpoint import Endpoint
+from gaokao_qa.score.readers.llm.excerpts import check_citations
 from gaokao_qa.score.readers.llm.prompt import select_evidence, write_prompt
 from gaokao_qa.score.readers.llm.reply import parse_reply
-from gaokao_qa.score.readers.llm.wording import check_citations
 
 
 class LLMReader:

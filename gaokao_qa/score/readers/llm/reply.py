@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gaokao_qa.score.readers.llm.completion import ReplyError
-from gaokao_qa.score.readers.llm.wording import excerpt
+from gaokao_qa.score.readers.llm.excerpts import excerpt
 
 _HALF_WIDTH = {point: point - 0xFEE0 for point in (*range(0xFF21, 0xFF3B), *range(0xFF41, 0xFF5B))}
 _THOUGHT_END = re.compile(r"(?is).*(?:</(?:think|thinking|thought|reasoning)>|\[/think\])")

@@ -4,24 +4,25 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from gaokao_qa.index.reader import Index
-from gaokao_qa.index.vectors import Floats, Vector, centralities, cosine
-from gaokao_qa.subjects import DEFAULT_SUBJECT, SUBJECT_WORDS
+from gaokao_qa.common.probability import Floats
+from gaokao_qa.common.subjects import DEFAULT_SUBJECT, SUBJECT_WORDS
+from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.index.vectors import Vector, centralities, cosine
 
 
-def within_domain(index: Index, pages: list[int], subject: str | None) -> list[int]:
+def within_domain(index: Corpus, pages: list[int], subject: str | None) -> list[int]:
     """The pages in the subject's categories or their near descendants. A subject without a domain keeps all."""
     subject = subject or DEFAULT_SUBJECT
     return [page for page in pages if subject not in SUBJECT_WORDS or index.in_domain(page, subject)]
 
 
-def centrality(index: Index, pages: Sequence[int], kind: str) -> Floats:
+def centrality(index: Corpus, pages: Sequence[int], kind: str) -> Floats:
     """The cosine of each page's vector with the centroid of them all."""
     return centralities([index.vectors[kind].row(page) for page in pages]) if pages else np.zeros(0)
 
 
 def relevance(
-    index: Index,
+    index: Corpus,
     pages: Sequence[int],
     by_stem: Collection[int],
     by_option: Collection[int],

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gaokao_qa.answer import Evidence
-from gaokao_qa.index.reader import Index, Passage
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.score.overlap import Overlap, normalised
+from gaokao_qa.common.probability import Floats, normalised
+from gaokao_qa.index.corpus import Corpus, Passage
+from gaokao_qa.score.overlap import Overlap
 from gaokao_qa.text import fold
 
 _MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
@@ -56,7 +56,7 @@ def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> lis
     return list(dict.fromkeys(found))
 
 
-def as_context(index: Index, passages: Sequence[Passage]) -> list[Evidence]:
+def as_context(index: Corpus, passages: Sequence[Passage]) -> list[Evidence]:
     """Whole passages, credited."""
     return [
         Evidence.of("", index.page(page), index.page(page).text[start:end].strip()) for page, start, end in passages

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from gaokao_qa.common.files import open_zip
 from gaokao_qa.errors import InputError
-from gaokao_qa.files import open_zip
 
 FIGURE = "[图]"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"

@@ -7,16 +7,16 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from tqdm import tqdm
 
+from gaokao_qa.common.probability import Floats, softmax
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.leakage import groups
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.leakage import groups
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.features import Case
-from gaokao_qa.score.fitting import Example, fit_judge, fit_mix
-from gaokao_qa.score.ranker import Ranker, shipped, softmax
+from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
+from gaokao_qa.training.fitting import Example, fit_judge, fit_mix
 
 MIN_QUESTIONS = 30
 FOLDS = 5

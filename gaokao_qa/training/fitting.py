@@ -10,10 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from gaokao_qa.index.vectors import Floats
-from gaokao_qa.score.ranker import Judge, softmax
+from gaokao_qa.common.probability import Floats, softmax
+from gaokao_qa.score.ngrams import BITS, ngrams
+from gaokao_qa.score.ranker import Judge
 from gaokao_qa.score.signals import Signals
-from gaokao_qa.score.wording import BITS, ngrams
 
 _NETWORKS, _HIDDEN, _STEPS, _BATCH = 3, 32, 1500, 256
 _PULL = 2.0  # of the mix towards its prior

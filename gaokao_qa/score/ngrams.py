@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gaokao_qa.index.vectors import Floats
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.text import codes, fold
 
 BITS = 18

@@ -1,0 +1,1 @@
+"""Plumbing that every part shares, and that knows nothing of questions or indexes."""
