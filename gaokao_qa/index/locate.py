@@ -12,6 +12,7 @@ from xxhash import xxh3_64
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.index.reader import Index
 from gaokao_qa.text import text_versions
 
 STARTER_NAME = "starter"
@@ -33,7 +34,7 @@ def open_index(folder: str | Path | None = None) -> Corpus:
         folder = default_folder()
     if folder is None or (str(folder) == STARTER_NAME and not layout.is_index(Path(folder))):
         return _open_starter()
-    return Corpus(Path(folder).expanduser())
+    return Corpus([Index(Path(folder).expanduser())], str(Path(folder).expanduser()))
 
 
 def _open_starter() -> Corpus:
@@ -46,10 +47,10 @@ def _open_starter() -> Corpus:
             digest.update(path.read_bytes())
     folder = cache_folder() / f"starter-{digest.hexdigest()}"
     try:
-        return Corpus(folder, STARTER_NAME)
+        return Corpus([Index(folder)], STARTER_NAME)
     except InputError:  # not built yet, or partly removed by a cache cleaner
         command = [sys.executable, "-P", "-m", "index_build.starter", str(folder)]
         run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if run.returncode:
             raise InputError(f"cannot build the starter index: {run.stderr.strip()}") from None
-        return Corpus(folder, STARTER_NAME)
+        return Corpus([Index(folder)], STARTER_NAME)

@@ -1,9 +1,10 @@
 """Reads an index by memory map."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,20 +32,25 @@ class Passage(NamedTuple):
     end: int
 
 
-class Index:
-    """An open index. Pages are numbered from 0; `page(number)` gives one."""
+class Layer:
+    """One data folder. Pages are numbered from 0; `page(number)` gives one.
 
-    def __init__(self, folder: Path, name: str | None = None) -> None:
-        self.folder = folder
-        self.name = name or str(folder)
-        self.manifest = layout.read_manifest(folder)
-        self.size: int = self.manifest["pages"]
-        self.sources = [Source(**source) for source in self.manifest["sources"]]
+    `facts` is what the manifest says of it: `pages`, `sources` and `sizes`, and optionally `hidden`, the
+    [first, end) ranges of pages that count as absent, with `hidden_sources`, the names of their sources.
+    """
+
+    def __init__(self, data: Path, facts: dict[str, Any]) -> None:
+        self.data = data
+        self.facts = facts
+        self.stored: int = facts["pages"]  # hidden pages included
+        self.hidden = _merged(facts.get("hidden", ()))
+        self.size = self.stored - sum(end - first for first, end in self.hidden)
+        self._hidden_sources = frozenset(facts.get("hidden_sources", ()))
+        self.sources = [Source(**source) for source in facts["sources"] if source["name"] not in self._hidden_sources]
         self.page = lru_cache(4096)(self._read_page)
         self.folded = lru_cache(4096)(lambda number: fold(self.page(number).text))
-        data = folder / self.manifest["data"]
         try:  # everything is mapped now, so that a rebuild cannot take it away
-            for file, size in self.manifest["sizes"].items():
+            for file, size in facts["sizes"].items():
                 if (data / file).stat().st_size != size:
                     raise ValueError(f"{file} has the wrong size")
             self._arrays = arrays = {path.stem: map_array(path) for path in data.glob("*.npy")}
@@ -54,11 +60,20 @@ class Index:
             self.stop_words = frozenset((data / layout.STOP_WORDS).read_text("utf-8").split())
             self.fulltext = {name: FullText(data / name) for name in COLLECTIONS}
         except (OSError, ValueError) as error:
-            raise InputError(f"{folder}: the index is damaged or cannot be opened ({error}); build it again") from None
+            problem = f"the index is damaged or cannot be opened ({error}); build it again"
+            raise InputError(f"{data.parent}: {problem}") from None
         self.vectors = {
             kind: VectorTable(*(arrays[f"{kind}-{part.name}"] for part in fields(VectorTable))) for kind in VECTOR_KINDS
         }
         self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Layer, (self.data.absolute(), self.facts)
+
+    def numbers(self) -> Iterator[int]:
+        """The numbers of the pages that are not hidden."""
+        edges = [0, *chain.from_iterable(self.hidden), self.stored]
+        return chain.from_iterable(map(range, edges[::2], edges[1::2]))
 
     def _read_page(self, number: int) -> Page:
         start, end = self._arrays["record-starts"][number : number + 2]
@@ -66,9 +81,11 @@ class Index:
 
     def stored_pages(self) -> Iterator[Page]:
         """Everything the index was built from: articles, then redirects and categories."""
-        yield from map(self._read_page, range(self.size))
+        yield from map(self._read_page, self.numbers())
         stubs = zstandard.ZstdDecompressor().stream_reader(self._files[layout.STUBS].data, read_across_frames=True)
-        yield from map(Page.decode, io.BufferedReader(stubs))
+        for page in map(Page.decode, io.BufferedReader(stubs)):
+            if page.source.name not in self._hidden_sources:
+                yield page
 
     def titled(self, folded_titles: Sequence[str]) -> list[list[int]]:
         """For each folded title, the pages that have it or that it redirects to."""
@@ -115,3 +132,22 @@ class Index:
         first, last = self._arrays["passage-starts"][page : page + 2]
         rows: NDArray[np.uint32] = self._arrays["passages"][first:last]
         return rows
+
+
+def _merged(ranges: Iterable[Sequence[int]]) -> tuple[tuple[int, int], ...]:
+    """The same numbers as ascending ranges that neither touch nor are empty."""
+    merged: list[tuple[int, int]] = []
+    for first, end in sorted(map(tuple, ranges)):
+        if merged and first <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif first < end:
+            merged.append((first, end))
+    return tuple(merged)
+
+
+class Index(Layer):
+    """The one layer of a version-1 index."""
+
+    def __init__(self, folder: Path) -> None:
+        self.manifest = layout.read_manifest(folder)
+        super().__init__(folder / self.manifest["data"], self.manifest)
