@@ -72,7 +72,11 @@ class Engine:
     def search(self, query: str, limit: int = 10) -> list[Evidence]:
         """The best passage of each of the best pages."""
         if len(query) > MAX_QUESTION_CHARACTERS:
-            raise InputError(f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+            raise InputError(
+                f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
+                "too_long",
+                limit=MAX_QUESTION_CHARACTERS,
+            )
         return as_context(self.index, look_up(self.index, query, limit))
 
     def method(self, spec: str) -> Method:
@@ -98,7 +102,11 @@ def _without_key(question: Question) -> Question:
 
 def _answer(method: str, explain: bool, engine: Engine, question: Question) -> Answer:
     if len(question.text) > MAX_QUESTION_CHARACTERS + len(question.options):
-        raise InputError(f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+        raise InputError(
+            f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
+            "too_long",
+            limit=MAX_QUESTION_CHARACTERS,
+        )
     if not question.is_single_choice:
         answer = Answer({}, "unsupported", explanation="only questions with one right option are answered")
     else:

@@ -27,9 +27,11 @@ def read_bytes(path: str | Path) -> bytes:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        raise InputError(
+            f"{path}: {error.strerror}", "cannot_open", advice="打不开这个文件。请检查文件名和权限。"
+        ) from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it", "too_large")
     return data
 
 
@@ -67,7 +69,9 @@ def _unicode(data: bytes, name: object) -> str:
     encoding = str(decoded.original_encoding)
     is_known = encoding.startswith("utf-") or (encoding == "gb18030" and not _BIG5_AS_GB.search(text))
     if text and (not is_known or decoded.contains_replacement_characters or "\0" in text):
-        raise InputError(f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx")
+        raise InputError(
+            f"{name}: not text in UTF-8, UTF-16 or GB18030; save it as UTF-8 text, .docx or .xlsx", "not_text"
+        )
     return text
 
 
@@ -81,9 +85,11 @@ def zip_members(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> list[
     try:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise InputError(f"{name}: damaged, password-protected or in an older format; save it again") from None
+        raise InputError(
+            f"{name}: damaged, password-protected or in an older format; save it again", "unreadable_document"
+        ) from None
     if sum(member.file_size for member in members) > limit:
-        raise InputError(f"{name}: unzips to more than the limit of {limit >> 20} MB")
+        raise InputError(f"{name}: unzips to more than the limit of {limit >> 20} MB", "too_large")
     return [member.filename for member in members]
 
 

@@ -41,7 +41,7 @@ def _fields(record: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if isinstance(record, str):
         return {"stem": record}, {}
     if not isinstance(record, dict | Mapping):
-        raise InputError('expected an object with "stem" and "options"')
+        raise InputError('expected an object with "stem" and "options"', "bad_record")
     fields, extra = sort_fields(record)
     flatten(fields, extra)
     return fields, extra
@@ -50,7 +50,7 @@ def _fields(record: Any) -> tuple[dict[str, Any], dict[str, Any]]:
 def _listed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
     """The parts of a record that lists its sub-questions."""
     if not isinstance(fields["parts"], list):
-        raise InputError("the sub-questions must be a list")
+        raise InputError("the sub-questions must be a list", "bad_record")
     fields["passage"] = text_of([fields.get("passage"), fields.pop("stem", None)])
     return [_fields(part) for part in fields["parts"]]
 
@@ -68,7 +68,12 @@ def _typed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str,
     keys = re.findall("[A-H]+", given)
     keys = list(keys[0]) if len(keys) == 1 else keys
     if given and len(keys) != len(parts):
-        raise InputError(f"{len(keys)} keys are given for {len(parts)} sub-questions")
+        raise InputError(
+            f"{len(keys)} keys are given for {len(parts)} sub-questions",
+            "key_count",
+            keys=len(keys),
+            questions=len(parts),
+        )
     explanations = _CONCLUDED.findall(text_of(fields.get("explanation"))[:20_000] + "故选A")[:-1]
     points = fields.pop("points", None)
     for place, (part, rest) in enumerate(parts):

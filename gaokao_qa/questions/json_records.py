@@ -48,11 +48,16 @@ def _walk(
         try:
             value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            reason = InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
+            reason = InputError(
+                f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}", "bad_syntax", format="JSON"
+            )
             yield Entry(line + text.count("\n", at, min(error.pos, len(text.rstrip()))), reason)
             return
         except (RecursionError, ValueError):
-            yield Entry(line, InputError("not usable JSON: nested too deeply, or a number is too long"))
+            yield Entry(
+                line,
+                InputError("not usable JSON: nested too deeply, or a number is too long", "bad_syntax", format="JSON"),
+            )
             return
         if outer is not None:
             shared = {name: outer[name] for name in ("subject", "set") if name in outer}
@@ -64,7 +69,10 @@ def _walk(
             yield Entry(line, value)
         at = end
     if depth:
-        yield Entry(line, InputError("not valid JSON: the list is never closed; is the file cut short?"))
+        yield Entry(
+            line,
+            InputError("not valid JSON: the list is never closed; is the file cut short?", "bad_syntax", format="JSON"),
+        )
 
 
 def _inner_list(value: Any, text: str, start: int, end: int) -> int | None:

@@ -51,5 +51,10 @@ def listed_keys(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[in
 
 def _pair(numbers: list[int] | range, keys: list[str]) -> dict[int, str] | InputError:
     if len(numbers) != len(keys):
-        return InputError(f"{len(keys)} keys are listed for {len(numbers)} questions")
+        return InputError(
+            f"{len(keys)} keys are listed for {len(numbers)} questions",
+            "key_count",
+            keys=len(keys),
+            questions=len(numbers),
+        )
     return dict(zip(numbers, keys, strict=True))

@@ -56,7 +56,7 @@ def _last_part(text: str) -> str:
     solved = [answer.end() for answer in answers if answer.end() < option_bs[-1]]
     closing = answers[len(solved) :]
     if len(closing) > 1 and _STILL_ASKS.fullmatch(text, closing[0].end()):
-        raise InputError("the prompt's last question has no options")
+        raise InputError("the prompt's last question has no options", "no_options")
     part = text[solved[-1] if solved else 0 : closing[0].start() if closing else None]
     if not solved:
         return part

@@ -28,7 +28,7 @@ def flatten(fields: dict[str, Any], extra: dict[str, Any]) -> None:
         try:
             paragraphs = {str(it["p_id"]): it["content"] for name in _GKMC_PARAGRAPHS for it in extra.pop(name, ())}
         except (KeyError, TypeError):
-            raise InputError('each paragraph needs "p_id" and "content"') from None
+            raise InputError('each paragraph needs "p_id" and "content"', "bad_record") from None
         extra["paragraphs"] = paragraphs
         fields.setdefault("gold_pages", list(paragraphs))
         fields.setdefault("subject", "geography")
@@ -50,7 +50,8 @@ def gkhmc_entries(text: str, name: str) -> Iterator[Entry]:
     try:
         root = etree.fromstring(text.strip().encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError.at(name, error.lineno or 1, f"not valid XML: {error.msg}") from None
+        reason = InputError(f"not valid XML: {error.msg}", "bad_syntax", format="XML")
+        raise InputError.at(name, error.lineno or 1, reason) from None
     for place, question in enumerate(root.iter("question")):
         candidates = list(question.iter("candidate"))
         record = {

@@ -18,8 +18,7 @@ from gaokao_qa.questions.tables import delimited_rows, has_header, table_entries
 from gaokao_qa.questions.word import word_lines
 from gaokao_qa.questions.workbook import sheets
 
-_UNREADABLE = {
-    b"%PDF": "a PDF; copy its text into a .txt file, or save it as .docx",
+_OLD_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .docx or .xlsx without a password",
     b"{\\rtf": "an RTF file; save it as .docx",
 }
@@ -42,14 +41,13 @@ def parse_questions(
         try:
             reading.questions += questions_in(entry, position, subject_in(entry.title) or named_subject, need_options)
         except InputError as error:
-            reading.errors.append(
-                InputError.at(name, entry.line, f"{error} (sheet {entry.sheet})" if entry.sheet else error)
-            )
+            reading.errors.append(InputError.at(name, entry.line, error, entry.sheet and f"sheet {entry.sheet}"))
     if not reading.questions:
+        if reading.errors:
+            raise InputError.listing(reading.errors)
         wanted = "a stem followed by options A. and B." if need_options else "numbered questions"
-        raise _summary(
-            reading.errors
-            or [InputError(f"{name}: no question found; expected {wanted}, or rows under a 题干 or question heading")]
+        raise InputError(
+            f"{name}: no question found; expected {wanted}, or rows under a 题干 or question heading", "no_options"
         )
     return reading
 
@@ -63,7 +61,7 @@ def read_questions(path: str | Path, *, need_options: bool = True) -> list[Quest
     """The questions in a file, all of which must be readable."""
     reading = read_file(path, need_options=need_options)
     if reading.errors:
-        raise _summary(reading.errors)
+        raise InputError.listing(reading.errors)
     return reading.questions
 
 
@@ -71,20 +69,19 @@ def question_from(record: Mapping[str, Any] | str, *, need_options: bool = True)
     """One question, from a record or from its text."""
     questions = questions_in(Entry(1, record), 1, None, need_options)
     if len(questions) > 1:
-        raise InputError(f"expected one question, found {len(questions)}")
+        raise InputError(
+            f"expected one question, found {len(questions)}", "several_questions", advice="这里一次只能输入一道题。"
+        )
     return questions[0]
-
-
-def _summary(errors: list[InputError]) -> InputError:
-    more = [f"and {len(errors) - 10:,} more"] if len(errors) > 10 else []
-    return InputError("\n".join([*map(str, errors[:10]), *more]))
 
 
 def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entry]:
     if isinstance(data, bytes):
-        for signature, what in _UNREADABLE.items():
+        if data.startswith(b"%PDF"):
+            raise InputError(f"{name}: a PDF; copy its text into a .txt file, or save it as .docx", "pdf")
+        for signature, what in _OLD_FORMATS.items():
             if data.startswith(signature):
-                raise InputError(f"{name}: {what}")
+                raise InputError(f"{name}: {what}", "unreadable_document")
         if data.startswith(b"PK\x03\x04"):
             return _office_entries(data, name, unzipped_limit)
     text = decode(data, name)
@@ -105,7 +102,10 @@ def _office_entries(data: bytes, name: str, unzipped_limit: int) -> Iterator[Ent
     elif "xl" in folders:
         tables = sheets(data, name)
     else:
-        raise InputError(f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those")
+        raise InputError(
+            f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those",
+            "unreadable_document",
+        )
     banks = {sheet: rows for sheet, rows in tables.items() if has_header(rows)}
     for sheet, rows in (banks or tables).items():
         for entry in table_entries(rows) if banks else paper_entries(["\t".join(cells) for _, cells in rows]):

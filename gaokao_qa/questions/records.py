@@ -29,7 +29,11 @@ _EXTRAS: dict[str, Callable[[Any], Any]] = {
 def check_length(*texts: str) -> None:
     """Refuse a question that is too long to be one."""
     if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
-        raise InputError(f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+        raise InputError(
+            f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
+            "too_long",
+            limit=MAX_QUESTION_CHARACTERS,
+        )
 
 
 def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, numbered: bool = True) -> Question:
@@ -42,7 +46,7 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
     if isinstance(fields["id"], float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])
     if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
-        raise InputError("the id must be a string or a whole number")
+        raise InputError("the id must be a string or a whole number", "bad_record")
     subject, kind, group, topic, explanation = (
         text_of(fields[name]) or None if name in fields else None
         for name in ("subject", "type", "set", "topic", "explanation")
@@ -88,7 +92,9 @@ def _read_text(
     if is_running_text:
         stem, options, misordered = cut_options(body)
         if misordered:
-            raise InputError(f"the options are labelled {', '.join(misordered[:12])}; they must run A, B, C, ...")
+            raise InputError(
+                f"the options are labelled {', '.join(misordered[:12])}; they must run A, B, C, ...", "option_letters"
+            )
         body = stem if options else body
     elif options:
         last = next(reversed(options))
@@ -117,10 +123,13 @@ def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
             label if label in LETTERS else values.split_key(str(label))[0] or label: given[label] for label in given
         }
         if given.keys() != set(LETTERS[: len(given)]):
-            raise InputError(f"the options must run A, B, C, ... without a gap, not {', '.join(map(str, given))[:40]}")
+            raise InputError(
+                f"the options must run A, B, C, ... without a gap, not {', '.join(map(str, given))[:40]}",
+                "option_letters",
+            )
         given = [given[letter] for letter in LETTERS[: len(given)]]
     if not isinstance(given, list | tuple) or len(given) > len(LETTERS):
-        raise InputError(f"the options must be a list or an object, of at most {len(LETTERS)}")
+        raise InputError(f"the options must be a list or an object, of at most {len(LETTERS)}", "bad_record")
     texts = list(map(text_of, given))
     while texts and not texts[-1] and len(texts) > 4:
         texts.pop()
@@ -130,15 +139,23 @@ def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
 def _check(name: str, stem: str, options: dict[str, str], need_options: bool) -> None:
     check_length(stem, *options.values())
     if not stem:
-        raise InputError('no stem: expected text before the options, or a field such as "stem" or 题干')
+        raise InputError('no stem: expected text before the options, or a field such as "stem" or 题干', "no_stem")
     if need_options and len(options) < 2:
-        raise InputError(f"{'only one option' if options else 'no options'} found; label at least two, as A. and B.")
+        raise InputError(
+            f"{'only one option' if options else 'no options'} found; label at least two, as A. and B.", "no_options"
+        )
     if not all(options.values()):
-        raise InputError(f"option {next(letter for letter, text in options.items() if not text)} is empty")
+        raise InputError(
+            f"option {next(letter for letter, text in options.items() if not text)} is empty", "empty_option"
+        )
     try:
         "".join([name, stem, *options.values()]).encode()
     except UnicodeEncodeError:
-        raise InputError("the text holds half of a surrogate pair") from None
+        raise InputError(
+            "the text holds half of a surrogate pair",
+            "broken_character",
+            advice="文字中有残缺的字符，请删去后重新输入。",
+        ) from None
 
 
 def to_record(question: Question) -> dict[str, Any]:

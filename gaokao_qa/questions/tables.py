@@ -116,7 +116,7 @@ def _is_remark(cells: list[str], filled: int, stem: str) -> bool:
 def _entry(line: int, header: list[str], cells: list[str], column: dict[str, int], title: str) -> Entry:
     if any(cells[len(header) :]):
         reason = f"{len(cells)} cells under {len(header)} headings; put quotes around a cell that holds the separator"
-        return Entry(line, InputError(reason))
+        return Entry(line, InputError(reason, "extra_cells", advice="这一行的单元格比表头多。含逗号的内容请加上引号。"))
     record: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
     given = {
         field: record.get(header[column[field]], "") for field in ("id", "type", "A", "options") if field in column

@@ -32,7 +32,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "\n".join(map(text_of, value))
     if isinstance(value, dict):
-        raise InputError("an object stands where text is expected")
+        raise InputError("an object stands where text is expected", "bad_record")
     return "" if value is None else str(value)
 
 
@@ -73,7 +73,11 @@ def rate_of(value: Any) -> float | None:
     if number is None and _plain(value).lower() in _BLANKS:
         return None
     if number is None or not 0 <= number <= 100:
-        raise InputError(f"the correct rate {value!r} is not a share such as 0.65 or 65%")
+        raise InputError(
+            f"the correct rate {value!r} is not a share such as 0.65 or 65%",
+            "bad_correct_rate",
+            advice="正确率应写成 0.65 或 65% 这样的比例。",
+        )
     return number / 100 if number > 1 else number
 
 
@@ -110,5 +114,9 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
         return None
     letters = split_key(text)[0]
     if not letters or not options.keys() >= set(letters):
-        raise InputError(f"the key {text[:20]!r} is not among the options {', '.join(options)}; give its letter")
+        raise InputError(
+            f"the key {text[:20]!r} is not among the options {', '.join(options)}; give its letter",
+            "bad_key",
+            advice="答案不在选项之中。请填写选项的字母。",
+        )
     return letters

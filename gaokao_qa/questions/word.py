@@ -44,7 +44,7 @@ def word_lines(data: bytes, name: object, heading_mark: str = "") -> list[str]:
     except InputError:
         raise
     except Exception as error:  # a damaged file can fail anywhere in the zip, XML and Word layers
-        raise InputError(f"{name}: not a readable .docx file ({error})") from None
+        raise InputError(f"{name}: not a readable .docx file ({error})", "unreadable_document") from None
 
 
 def _value(element: Any, *path: str) -> str | None:

@@ -22,7 +22,7 @@ def sheets(data: bytes, name: str) -> dict[str, list[Row]]:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             return {sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     except Exception as error:  # a damaged file can fail anywhere in the zip, XML and Excel layers
-        raise InputError(f"{name}: not a readable .xlsx file ({error})") from None
+        raise InputError(f"{name}: not a readable .xlsx file ({error})", "unreadable_document") from None
 
 
 def _rows(sheet: Any) -> list[Row]:

@@ -3,11 +3,12 @@
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from gaokao_qa import __version__
 from gaokao_qa.answer import Evidence
+from gaokao_qa.errors import InputError
 from gaokao_qa.explain import keycheck
 from gaokao_qa.export.answered import FORMATS, FormatName
 from gaokao_qa.web import schemas
@@ -22,7 +23,7 @@ router = APIRouter(prefix="/api", tags=["JSON API"])
 async def answer(request: Request, service: Served, asked: Annotated[Asked, Query()]) -> dict[str, Any]:
     """Answer one question or a whole paper."""
     upload = await answer_upload(request, service, asked)
-    return vars(upload) | {"answers": [item.answer.to_json() for item in upload.paper]}
+    return upload.unread() | {"answers": [item.answer.to_json() for item in upload.paper]}
 
 
 @router.post("/check", openapi_extra=BODY, response_model=schemas.KeyCheck)
@@ -30,8 +31,8 @@ async def check(request: Request, service: Served, asked: Annotated[Asked, Query
     """Answer a paper that has keys, and flag those worth a second look."""
     upload = await answer_upload(request, service, asked)
     if not any(item.question.answer for item in upload.paper):
-        raise HTTPException(400, "no question has a key to check")
-    return vars(upload) | {"answers": [item.to_json() for item in upload.paper], "measured": keycheck.measured()}
+        raise InputError("no question has a key to check", "no_keys", advice="这些题目都没有答案，无从核对。")
+    return upload.unread() | {"answers": [item.to_json() for item in upload.paper], "measured": keycheck.measured()}
 
 
 @router.post("/export/{format}", openapi_extra=BODY, response_class=Response)

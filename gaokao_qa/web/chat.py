@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import last_question
 from gaokao_qa.web.replies import DECLINED, reply
 from gaokao_qa.web.service import MethodName, Served, Service
@@ -90,7 +90,8 @@ def complete(service: Served, chat: Chat) -> Json | Response:
 
 def _method(name: str) -> MethodName:
     if name not in MODELS:
-        raise HTTPException(404, f"no model {name[:100]!r}; choose from {', '.join(MODELS)}")
+        message = f"no model {name[:100]!r}; choose from {', '.join(MODELS)}"
+        raise Refused(message, "model_not_found", status=404, advice="没有这个模型。")
     return MODELS[name]
 
 
@@ -98,7 +99,7 @@ def _respond(service: Service, chat: Chat) -> tuple[Json, Json | None]:
     """An unreadable question is declined, not refused with an error, which would end a harness's whole run."""
     method, declined = _method(chat.model), {"role": "assistant", "content": DECLINED}
     if not (asked := next((it for it in reversed(chat.messages) if it.role == "user"), None)):
-        raise HTTPException(400, "messages holds no user message")
+        raise InputError("messages holds no user message", "no_message", advice="没有收到题目。")
     try:
         question = last_question(asked.text)
     except InputError as error:
@@ -107,7 +108,7 @@ def _respond(service: Service, chat: Chat) -> tuple[Json, Json | None]:
         question = replace(question, needs_figure=True)
     answer = service.answer([question], method)[0].answer
     if answer.status == "failed":
-        raise HTTPException(502, f"the reader failed: {answer.explanation}")
+        raise Refused(f"the reader failed: {answer.explanation}", "reader_failed", status=502)
     if answer.answer is None:
         return declined | {"refusal": answer.explanation}, answer.to_json()
     stops = [chat.stop] if isinstance(chat.stop, str) else chat.stop or []

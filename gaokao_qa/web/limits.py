@@ -5,10 +5,8 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 
-from fastapi import HTTPException
-
 from gaokao_qa.common.files import open_zip
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import MAX_QUESTION_CHARACTERS
 
 _LINE_END = re.compile(rb"</w:p>|</row>")
@@ -33,17 +31,20 @@ LIMITS = Limits()
 def check_size(data: bytes, name: str) -> None:
     """Refuse, without parsing it, a file that would take long to parse. The reader refuses PDF and .doc."""
     if data.startswith(b"PK\x03\x04"):
-        check_count(_office_lines(data, name), LIMITS.lines, "paragraphs or rows")
+        check_count(_office_lines(data, name), LIMITS.lines, "paragraphs or rows", "行")
     elif not data.startswith((b"%PDF", b"\xd0\xcf")):
         if len(data) > LIMITS.text_bytes:
-            raise HTTPException(413, f"the text is larger than the limit of {LIMITS.text_bytes >> 20} MB; split it")
-        check_count(sum(1 for line in data.splitlines() if line.strip()), LIMITS.lines, "lines")
+            raise Refused(
+                f"the text is larger than the limit of {LIMITS.text_bytes >> 20} MB; split it", "too_large", status=413
+            )
+        check_count(sum(1 for line in data.splitlines() if line.strip()), LIMITS.lines, "lines", "行")
 
 
-def check_count(count: int, limit: int, what: str) -> None:
-    """Refuse too many of something."""
+def check_count(count: int, limit: int, what: str, unit: str) -> None:
+    """Refuse too many of something, which is `what` in English and `unit` in Chinese."""
     if count > limit:
-        raise HTTPException(413, f"{count:,} {what} are more than the limit of {limit:,}; split them")
+        message = f"{count:,} {what} are more than the limit of {limit:,}; split them"
+        raise Refused(message, "too_many", status=413, limit=limit, unit=unit)
 
 
 def _office_lines(data: bytes, name: str) -> int:
@@ -53,4 +54,4 @@ def _office_lines(data: bytes, name: str) -> int:
             parts = (archive.open(member).read(member.file_size) for member in archive.infolist())
             return sum(1 for part in parts for line in _LINE_END.split(part) if _CONTENT.search(line))
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
-        raise InputError(f"{name}: damaged or password-protected; save it again") from None
+        raise InputError(f"{name}: damaged or password-protected; save it again", "unreadable_document") from None

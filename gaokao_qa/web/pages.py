@@ -2,16 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
+from starlette.exceptions import HTTPException
 
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import measured, tally
 from gaokao_qa.export.html import templates
 from gaokao_qa.export.output import printable
 from gaokao_qa.web.advice import advice
 from gaokao_qa.web.limits import LIMITS
+from gaokao_qa.web.refusals import code_of, status_of
 from gaokao_qa.web.service import Served
 from gaokao_qa.web.uploads import Asked, answer_upload
 
@@ -47,7 +49,7 @@ def page(service: Served, title: str, source: str = "", quote: str = "") -> HTML
     """The articles of a title, with the quoted evidence marked."""
     try:
         return _render("page.html", title=title, pages=service.pages(title, source), quote=quote)
-    except HTTPException as error:
+    except InputError as error:
         return _problem(error)
 
 
@@ -61,8 +63,9 @@ def search(service: Served, q: str = "") -> HTMLResponse:
 
 
 def _problem(error: InputError | HTTPException) -> HTMLResponse:
-    status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
-    return _render("problem.html", status, errors=message.splitlines())
+    if isinstance(error, HTTPException):
+        error = Refused(error.detail, code_of(error), status=error.status_code)
+    return _render("problem.html", status_of(error), errors=error.parts or [error])
 
 
 def _render(template: str, status: int = 200, **values: Any) -> HTMLResponse:

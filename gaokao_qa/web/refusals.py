@@ -1,6 +1,7 @@
 """Refusals, which all have the shape of OpenAI's errors, and the guard that makes the earliest ones."""
 
 from collections.abc import Collection
+from http import HTTPStatus
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
@@ -9,30 +10,42 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.export.output import printable
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.schemas import Error, ErrorDetail
 
 
-def refusal(status: int, message: str, param: str | None = None) -> JSONResponse:
+def refusal(status: int, message: str, code: str, param: str | None = None) -> JSONResponse:
     """An error response."""
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return JSONResponse(
-        Error(error=ErrorDetail(message=printable(message), type=kind, param=param)).model_dump(), status
+        Error(error=ErrorDetail(message=printable(message), type=kind, param=param, code=code)).model_dump(), status
     )
 
 
 async def refuse(_: Request, error: Exception) -> JSONResponse:
     """The response to an HTTPException, a request of the wrong shape, or an InputError."""
     if isinstance(error, HTTPException):
-        response = refusal(error.status_code, error.detail)
+        response = refusal(error.status_code, error.detail, code_of(error))
         response.headers.update(error.headers or {})
         return response
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         param = printable(".".join(map(str, first["loc"][1:] or first["loc"])))[:100]
-        return refusal(400, f"{param}: {first['msg']}", param)
-    return refusal(400, str(error))
+        return refusal(400, f"{param}: {first['msg']}", "bad_parameter", param)
+    assert isinstance(error, InputError)
+    return refusal(status_of(error), str(error), error.code)
+
+
+def code_of(error: HTTPException) -> str:
+    """A code for what the web framework itself refuses, such as `not_found`."""
+    return "too_large" if error.status_code == 413 else HTTPStatus(error.status_code).name.lower()
+
+
+def status_of(error: InputError) -> int:
+    """The HTTP status that goes with an error."""
+    return error.status if isinstance(error, Refused) else 400
 
 
 class Guard:
@@ -53,11 +66,11 @@ class Guard:
         headers = Headers(scope=scope)
         host, length = headers.get("host", "").lower(), headers.get("content-length", "")
         if _without_port(host) not in {*self._hosts, (scope.get("server") or [None])[0]}:
-            return refusal(403, "this Host is not served; start the server with --allow-host to add it")
+            return refusal(403, "this Host is not served; start the server with --allow-host to add it", "foreign_host")
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
-            return refusal(403, "requests from other web sites are refused")
+            return refusal(403, "requests from other web sites are refused", "foreign_origin")
         if length.isdecimal() and int(length) > LIMITS.upload_bytes:
-            return refusal(413, f"the upload is larger than the limit of {LIMITS.upload_bytes >> 20} MB")
+            return refusal(413, f"the upload is larger than the limit of {LIMITS.upload_bytes >> 20} MB", "too_large")
         return None
 
 

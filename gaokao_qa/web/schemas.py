@@ -39,6 +39,7 @@ class Unread(BaseModel):
     """What was in the body but is not answered."""
 
     errors: Annotated[list[str], Field(description="One for each question that could not be read.")]
+    error_codes: Annotated[list[str], Field(description="The kind of each of those errors, such as `no_options`.")]
     skipped: Annotated[int, Field(description="How many essay and fill-in questions were left out.")]
 
 

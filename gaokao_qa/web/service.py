@@ -6,10 +6,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Request
 
 from gaokao_qa.engine import Engine
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import Checked, pair
 from gaokao_qa.index.page import Page
 from gaokao_qa.questions import Question
@@ -38,13 +38,15 @@ class Service:
         try:
             return pair(questions, answers)
         except InputError as error:
-            raise HTTPException(502, f"the reader failed: {error}") if self.reader else error from None
+            if not self.reader:
+                raise
+            raise Refused(f"the reader failed: {error}", "reader_failed", status=502) from None
 
     def pages(self, title: str, source: str = "") -> list[Page]:
         """The pages of a title, from one source if it is named."""
         if pages := [page for page in self.engine.page(title) if source in ("", page.source.name)]:
             return pages
-        raise HTTPException(404, f"no page {title[:100]!r}")
+        raise Refused(f"no page {title[:100]!r}", "no_page", status=404)
 
     @cached_property
     def solver(self) -> Solver:

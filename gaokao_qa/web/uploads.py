@@ -6,10 +6,11 @@ from pathlib import PurePath
 from typing import Annotated, Any
 
 import orjson
-from fastapi import HTTPException, Request
+from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from gaokao_qa.errors import InputError
 from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import parse_questions
@@ -43,8 +44,16 @@ class Upload:
 
     title: str
     paper: list[Checked]
-    errors: list[str]
+    errors: list[InputError]
     skipped: int
+
+    def unread(self) -> dict[str, Any]:
+        """What was not answered, for the JSON API."""
+        return {
+            "errors": [printable(str(error)) for error in self.errors],
+            "error_codes": [error.code for error in self.errors],
+            "skipped": self.skipped,
+        }
 
 
 async def answer_upload(request: Request, service: Service, asked: Asked) -> Upload:
@@ -58,7 +67,11 @@ async def _content(request: Request) -> tuple[bytes, str]:
         return await request.body(), ""
     async with request.form(max_part_size=LIMITS.text_bytes) as form:
         if len(fields := form.multi_items()) != 1:
-            raise HTTPException(400, "the form must hold one file and nothing else; options go in the query string")
+            raise InputError(
+                "the form must hold one file and nothing else; options go in the query string",
+                "bad_form",
+                advice="一次只能上传一个文件。",
+            )
         [(_, part)] = fields
         return (part.encode(), "") if isinstance(part, str) else (await part.read(), part.filename or "")
 
@@ -67,8 +80,9 @@ def _answer(service: Service, data: bytes, name: str, method: MethodName) -> Upl
     check_size(data, label := name or "<body>")
     with suppress(orjson.JSONDecodeError):
         if isinstance(record := orjson.loads(data), dict) and record.get("method") in list(MethodName):
-            raise HTTPException(400, f"the method goes in the query string: ?method={record['method']}")
+            raise InputError(f"the method goes in the query string: ?method={record['method']}", "bad_record")
     reading = parse_questions(data, label, unzipped_limit=LIMITS.unzipped_bytes)
-    check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions")
-    errors = [printable(str(error)) for error in reading.errors]
-    return Upload(PurePath(name).stem or "试卷", service.answer(reading.questions, method), errors, reading.skipped)
+    check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions", "题")
+    return Upload(
+        PurePath(name).stem or "试卷", service.answer(reading.questions, method), reading.errors, reading.skipped
+    )
