@@ -2,46 +2,70 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from math import isclose
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
+from gaokao_qa import plugins
 from gaokao_qa.answer import Answer, Evidence
-from gaokao_qa.common.processes import cores, ordered_map
+from gaokao_qa.common.probability import shares
+from gaokao_qa.common.processes import cores, is_sendable, map_sharing
 from gaokao_qa.errors import InputError
 from gaokao_qa.explain.citations import as_context
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.locate import open_index
 from gaokao_qa.index.page import Page
-from gaokao_qa.methods import Method, method_named
 from gaokao_qa.methods.best import Best
+from gaokao_qa.methods.paper import BM25
+from gaokao_qa.plugins import Method, Reader, Retriever, name_of
 from gaokao_qa.questions import Question, question_from
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.retrieve.passages import look_up
-from gaokao_qa.score.overlap import Matcher
 from gaokao_qa.score.ranker import Ranker
-from gaokao_qa.score.readers import Reader
 
 Asked = Question | Mapping[str, Any] | str
 Result = TypeVar("Result")
-_BATCH = 50
 _WORTH_WORKERS = 400  # questions
 
 
 class Engine:
-    """Answers questions from one index. Threads may share it."""
+    """Answers questions from one or more indexes. Threads may share it."""
 
-    def __init__(self, index: Corpus, model: str | Path | None = None) -> None:
-        self.index, self.matcher, self._model = index, Matcher(index), model
+    def __init__(
+        self, index: Corpus, model: str | Path | None = None, retriever: Retriever | str | None = None
+    ) -> None:
+        self.index, self._model, self._retriever = index, model, retriever
+        self.retriever: Retriever | None = _plugin(retriever, "retriever")
         self._ranker = Ranker.load(Path(model)) if model else None
 
     @classmethod
-    def open(cls, index: str | Path | None = None, *, model: str | Path | None = None) -> "Engine":
-        """Open the named index, or else the default one. `model` is a ranker written by `train`."""
-        return cls(open_index(index), model)
+    def open(
+        cls,
+        index: str | Path | Sequence[str | Path] | None = None,
+        *,
+        model: str | Path | None = None,
+        retriever: Retriever | str | None = None,
+    ) -> "Engine":
+        """Open the named indexes as one, or else the default one.
+
+        `model` is a ranker written by `train`, and `retriever` finds the passages that `best` reads.
+        """
+        return cls(open_index(index), model, retriever)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process opens the same files."""
+        return Engine, (self.index, self._model, self._retriever)
 
     def answer(
-        self, question: Asked, method: str = "best", *, reader: Reader | None = None, explain: bool = False
+        self,
+        question: Asked,
+        method: Method | Retriever | str = "best",
+        *,
+        reader: Reader | str | None = None,
+        explain: bool = False,
     ) -> Answer:
         """Answer a Question, a dict with "stem" and "options", or a question as text."""
         return next(self.answer_all([question], method, reader=reader, explain=explain))
@@ -49,9 +73,9 @@ class Engine:
     def answer_all(
         self,
         questions: Iterable[Asked],
-        method: str = "best",
+        method: Method | Retriever | str = "best",
         *,
-        reader: Reader | None = None,
+        reader: Reader | str | None = None,
         explain: bool = False,
         workers: int | None = 1,
     ) -> Iterator[Answer]:
@@ -61,9 +85,8 @@ class Engine:
         answers = self.map(partial(_answer, method, explain), blind, workers)
         if reader is None:
             return answers
-        return (
-            replace(it, method=f"{method}+{reader.name}") for it in reader.read_all(zip(blind, answers, strict=True))
-        )
+        revised = _plugin(reader, "reader").read_all(zip(blind, answers, strict=True))
+        return (replace(answer, method=f"{name_of(method)}+{name_of(reader)}") for answer in revised)
 
     def page(self, title: str) -> list[Page]:
         """The pages with this title, in either script, or that it redirects to."""
@@ -72,60 +95,65 @@ class Engine:
     def search(self, query: str, limit: int = 10) -> list[Evidence]:
         """The best passage of each of the best pages."""
         if len(query) > MAX_QUESTION_CHARACTERS:
-            raise InputError(
-                f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
-                "too_long",
-                limit=MAX_QUESTION_CHARACTERS,
-            )
+            raise InputError(f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
         return as_context(self.index, look_up(self.index, query, limit))
 
-    def method(self, spec: str) -> Method:
-        """The method of this name, with this engine's ranker."""
-        method = method_named(spec)
-        return replace(method, ranker=self._ranker) if isinstance(method, Best) and self._ranker else method
+    def method(self, asked: Method | Retriever | str) -> Method:
+        """A method with this engine's ranker and retriever. A retriever alone answers as the BM25 baseline does."""
+        found = _plugin(asked, "method", "retriever")
+        if isinstance(found, Best):
+            return replace(found, ranker=found.ranker or self._ranker, retriever=found.retriever or self.retriever)
+        if isinstance(found, Method):
+            return found
+        if isinstance(found, Retriever):
+            return BM25(retriever=found)
+        raise InputError(f"{name_of(asked)} is neither a method nor a retriever: it has no `answer` or `retrieve`")
 
     def map(
         self, work: Callable[["Engine", Question], Result], questions: Sequence[Question], workers: int | None
     ) -> Iterator[Result]:
         """`work(engine, question)` for each question, in order. Each worker process opens its own engine."""
-        workers = workers or (cores() if len(questions) >= _WORTH_WORKERS else 1)
-        if workers == 1:
-            return map(partial(work, self), questions)
-        batches = (questions[at : at + _BATCH] for at in range(0, len(questions), _BATCH))
-        in_worker = partial(_work_on, (self.index.folder, self.index.name, self._model), work)
-        return (result for results in ordered_map(in_worker, batches, workers) for result in results)
+        bound = partial(work, self)
+        if workers is None:
+            workers = cores() if len(questions) >= _WORTH_WORKERS and is_sendable(bound) else 1
+        elif workers > 1 and not is_sendable(bound):
+            raise InputError(
+                "a plug-in cannot be sent to worker processes; define its class at the top of a module, or use one worker"
+            )
+        return map_sharing(bound, questions, workers)
+
+
+def _plugin(asked: object, *kinds: plugins.Kind) -> Any:
+    return plugins.named(asked, *kinds) if isinstance(asked, str) else asked
 
 
 def _without_key(question: Question) -> Question:
+    """All that a plug-in may see of a question."""
     return replace(question, answer=None, explanation=None, gold_pages=(), extra={})
 
 
-def _answer(method: str, explain: bool, engine: Engine, question: Question) -> Answer:
+def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, question: Question) -> Answer:
     if len(question.text) > MAX_QUESTION_CHARACTERS + len(question.options):
-        raise InputError(
-            f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
-            "too_long",
-            limit=MAX_QUESTION_CHARACTERS,
-        )
+        raise InputError(f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
     if not question.is_single_choice:
         answer = Answer({}, "unsupported", explanation="only questions with one right option are answered")
     else:
-        answer = engine.method(method).answer(engine.matcher, question, explain)
-        answer.evidence.sort(key=lambda evidence: -answer.scores[evidence.option])
+        answer = engine.method(method).answer(engine.index, question, explain)
+        answer.scores = _as_shares(answer.scores, question, name_of(method))
+        answer.evidence.sort(key=lambda evidence: -answer.scores.get(evidence.option, 0))
         if question.needs_figure:
             answer.status = "needs_figure"
         elif answer.kind != "math" and not answer.evidence:
             answer.status = "no_evidence"
-    answer.id, answer.method, answer.index = question.id, method, engine.index.name
+    answer.id, answer.method, answer.index = question.id, name_of(method), engine.index.name
     return answer
 
 
-@cache
-def _reopen(folder: Path, name: str, model: str | Path | None) -> Engine:
-    return Engine(Corpus(folder, name), model)
-
-
-def _work_on(
-    engine: tuple[Path, str, str | Path | None], work: Callable[[Engine, Question], Result], batch: Sequence[Question]
-) -> list[Result]:
-    return [work(_reopen(*engine), question) for question in batch]
+def _as_shares(scores: Mapping[str, float], question: Question, method: str) -> dict[str, float]:
+    """A method's scores in the options' order, summing to 1."""
+    values = np.array([scores.get(label, 0) for label in question.options], float)
+    if scores.keys() - question.options.keys() or not np.isfinite(values).all() or (values < 0).any():
+        raise InputError(f"method {method} must give each option's letter a score of 0 or more; it gave {scores}")
+    if isclose(values.sum(), 1, abs_tol=1e-4):
+        return dict(zip(question.options, values.tolist(), strict=True))
+    return shares(list(question.options), values)

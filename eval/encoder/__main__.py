@@ -17,7 +17,7 @@ from gaokao_qa.answer import Answer
 from gaokao_qa.engine import Engine
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers.encoder.features import Encoder
-from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, by_option, is_readable, row_of, tempered
+from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable, row_of, tempered
 from gaokao_qa.score.readers.encoder.top import TopLayer, mean_verdicts
 
 _OTHERS = 6  # one in this many questions of the other subjects is used
@@ -42,7 +42,7 @@ def fit_head(encoder: Encoder, history: Sequence[Case], others: Sequence[Case]) 
         verdicts = []
         for at, case in enumerate(tqdm(cases, "Judging")):
             top = mean_verdicts([layers[at % _TOPS]] if cases is history else layers, case.encoded)
-            verdicts.append(np.column_stack([linear[at], by_option(case.logic, top)]))
+            verdicts.append(np.column_stack([linear[at], case.logic.by_option(top)]))
         mix, chances = mixed(cases, verdicts)
         weights.append(row)
         mixes.append(mix)

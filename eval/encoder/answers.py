@@ -28,4 +28,4 @@ def held_out_answers(engine: Engine, bank: Sequence[Question], wanted: Sequence[
     numbers = range(len(bank))
     held_out = fit(observe(engine, bank, numbers, 1, True), numbers, "", progress=True).held_out
     methods = (Best(ranker=_Recorded([], np.zeros(0), "", held_out[at])) for at in wanted)
-    return [method.answer(engine.matcher, bank[at], False) for at, method in zip(wanted, methods, strict=True)]
+    return [method.answer(engine.index, bank[at], False) for at, method in zip(wanted, methods, strict=True)]

@@ -7,7 +7,7 @@ from scipy import linalg
 
 from eval.encoder.cases import Case
 from gaokao_qa.common.probability import Floats, softmax
-from gaokao_qa.score.readers.encoder.head import by_option, columns, tempered
+from gaokao_qa.score.readers.encoder.head import columns, tempered
 from gaokao_qa.training.fitting import fit_mix
 from gaokao_qa.training.trainer import FOLDS
 
@@ -16,7 +16,7 @@ _PENALTY = 10.0  # times the number of standardised features
 
 def fit_linear(cases: Sequence[Case]) -> tuple[Floats, list[Floats]]:
     """The weights for all the cases, and each one's verdicts without its fold. Case i is in fold i mod FOLDS."""
-    inputs = [by_option(case.logic, np.asarray(case.encoded.features)) for case in cases]
+    inputs = [case.logic.by_option(np.asarray(case.encoded.features)) for case in cases]
     spread = np.maximum(np.vstack(inputs).std(0), 1e-6)
     grams, targets = [], []
     for fold in range(FOLDS):

@@ -11,7 +11,6 @@ from eval.encoder.cases import Case
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.features import FROZEN
-from gaokao_qa.score.readers.encoder.head import by_option
 from gaokao_qa.score.readers.encoder.linear import Map, exact
 from gaokao_qa.score.readers.encoder.top import TopLayer
 
@@ -47,5 +46,5 @@ def _untrained(tensors: Mapping[str, Tensor], width: int) -> list[Tensor]:
 
 
 def _loss(layer: TopLayer, case: Case) -> Tensor:
-    signs = torch.from_numpy(by_option(case.logic, np.eye(len(case.logic.claims)))).float()
+    signs = torch.from_numpy(case.logic.by_option(np.eye(len(case.logic.claims)))).float()
     return -(signs @ layer.verdicts(case.encoded)).log_softmax(0)[case.key]

@@ -12,7 +12,7 @@ from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
     from gaokao_qa.questions import Question
-    from gaokao_qa.score.readers import Reader
+    from gaokao_qa.plugins import Reader
 
 METHOD_HELP = "best, paper or bm25, with any settings after a colon: paper:k=10,domain=off."
 

@@ -8,6 +8,8 @@ import numpy as np
 from gaokao_qa.answer import Evidence
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.index.corpus import Corpus, Passage
+from gaokao_qa.score.chronology import asked_extreme, date_claims
+from gaokao_qa.score.match import Match
 from gaokao_qa.score.overlap import Overlap
 from gaokao_qa.text import fold
 
@@ -19,6 +21,20 @@ _MIN_WORDS = 4.3  # shared with claim and stem together, unless the passage hold
 _ONLY_A_NUMBER = re.compile(r"\D{0,4}(\d+)\D{0,4}")
 _PER_CLAIM = 2
 _MAX_SENTENCE = 300
+
+
+def cite_options(match: Match, labels: list[str], chances: Floats) -> list[Evidence]:
+    """A claim's sentences go to the likeliest option that makes it. A claim that loses gets only its best."""
+    found: dict[str, list[int]] = {label: [] for label in labels}
+    if match.logic.kind == "ordering" or asked_extreme(match):  # the opening sentence gives a page's dates
+        cited = [[int(match.overlap.firsts[at])] if at >= 0 else [] for at in date_claims(match).passages]
+    else:
+        cited = cite(match.overlap, match.topicality, match.named_by_claims + match.is_quoted)
+    for claim, sentences in enumerate(cited):
+        if makers := [at for at, some in enumerate(match.logic.options) if claim in some]:
+            maker = max(makers, key=chances.__getitem__)
+            found[labels[maker]] += sentences if maker == chances.argmax() else sentences[:1]
+    return as_evidence(match.overlap, found)
 
 
 def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | None = None) -> list[list[int]]:
@@ -44,9 +60,9 @@ def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | Non
             for row in is_cited[:, claim].nonzero()[0].tolist():
                 is_cited[row, claim] = number[1] in fold(overlap.sentence(row)[1])
     weight = (topicality[overlap.owners] + 1.5 * overlap.held @ stem) * on_topic[overlap.owners]
-    merits = shares * is_cited * weight[:, None]
-    best = np.argsort(-merits, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
-    return [[row for row in rows if merits[row, at] > 0.6 * merits[rows[0], at]] for at, rows in enumerate(best)]
+    fitness = shares * is_cited * weight[:, None]
+    best = np.argsort(-fitness, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
+    return [[row for row in rows if fitness[row, at] > 0.6 * fitness[rows[0], at]] for at, rows in enumerate(best)]
 
 
 def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> list[Evidence]:

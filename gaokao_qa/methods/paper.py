@@ -11,11 +11,12 @@ from gaokao_qa.common.probability import Floats, shares
 from gaokao_qa.explain.citations import as_context, as_evidence, cite
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES
+from gaokao_qa.plugins import Retriever, name_of
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
-from gaokao_qa.retrieve.copies import own_copies
+from gaokao_qa.retrieve.gather import own_copies
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.filters import centrality, combine, relevance, within_domain
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
@@ -51,6 +52,7 @@ class Texts:
 class Paper:
     """Retrieve, filter, score. Each field switches one part of the method."""
 
+    name = "paper"
     concepts: bool = True
     stop_words: bool = True
     redirects: bool = True
@@ -96,8 +98,8 @@ class Paper:
             options = index.vectors["words"].of_terms(texts.option_words)
             by_option = {page for pages in retrieved[1:] for page in pages}
             parts.append(relevance(index, pool, set(retrieved[0]), by_option, texts.stem, options))
-        merits = combine(parts, len(pool)).round(6)
-        return {pool[at]: float(merits[at]) for at in np.argsort(-merits, kind="stable")}
+        scores = combine(parts, len(pool)).round(6)
+        return {pool[at]: float(scores[at]) for at in np.argsort(-scores, kind="stable")}
 
     def entail(self, texts: Texts, retrieved: list[list[int]], kept: list[int]) -> dict[str, Floats]:
         """ScoreO and ScoreS for each option."""
@@ -109,22 +111,22 @@ class Paper:
             scores["ScoreS"] = score_s(texts.index, texts.stem, option_pages, texts.options)
         return scores
 
-    def answer(self, matcher: Matcher, question: Question, explain: bool) -> Answer:
+    def answer(self, corpus: Corpus, question: Question, explain: bool) -> Answer:
         """Run the three stages."""
-        index, texts = matcher.index, Texts(matcher.index, question)
+        texts = Texts(corpus, question)
         retrieved, concepts = self.retrieve(texts)
         ranked = self.rank(texts, retrieved)
         kept = list(ranked)[: self.k]
-        answer = _conclude(matcher, texts, kept, self.entail(texts, retrieved, kept), explain)
+        answer = _conclude(texts, kept, self.entail(texts, retrieved, kept), explain)
         answer.concepts = list(dict.fromkeys(concept.text for concept in concepts))
         answer.quotes = quotes_in(question.text) if self.quotes else []
         if explain:
             by_text = zip(["stem", *question.options], retrieved, strict=True)
             outside = dict.fromkeys(page for pages in retrieved for page in pages if page not in ranked)
             answer.trace = {
-                "retrieved": {name: [index.page(page).title for page in pages] for name, pages in by_text},
-                "outside the domain": [index.page(page).title for page in outside],
-                "ranked": [f"{index.page(page).title} {merit:.3f}" for page, merit in ranked.items()],
+                "retrieved": {name: [corpus.page(page).title for page in pages] for name, pages in by_text},
+                "outside the domain": [corpus.page(page).title for page in outside],
+                "ranked": [f"{corpus.page(page).title} {score:.3f}" for page, score in ranked.items()],
             } | answer.trace
         return answer
 
@@ -134,26 +136,34 @@ class BM25:
     """The baseline: the top pages for the whole question stand for the stem, and ScoreO decides."""
 
     k: int = 6
+    retriever: Retriever | None = None  # whose best pages are taken in place of BM25's, to measure it
+
+    @property
+    def name(self) -> str:
+        """Whatever ranks the pages."""
+        return name_of(self.retriever or "bm25")
 
     def rank(self, texts: Texts) -> list[int]:
         """The best k pages."""
-        hits = texts.index.fulltext[PAGES].search([*texts.words[0], *texts.option_words], self.k + _COPIES)
-        return texts.others([hit.id for hit in hits])[: self.k]
+        if self.retriever:
+            pages = [passage.page for passage in self.retriever.retrieve(texts.index, texts.question)]
+        else:
+            hits = texts.index.fulltext[PAGES].search([*texts.words[0], *texts.option_words], self.k + _COPIES)
+            pages = [hit.id for hit in hits]
+        return texts.others(pages)[: self.k]
 
-    def answer(self, matcher: Matcher, question: Question, explain: bool) -> Answer:
+    def answer(self, corpus: Corpus, question: Question, explain: bool) -> Answer:
         """Search, then score."""
-        texts = Texts(matcher.index, question)
+        texts = Texts(corpus, question)
         kept = self.rank(texts)
-        return _conclude(
-            matcher, texts, kept, {"ScoreO": score_o(texts.index, texts.stem, kept, texts.options)}, explain
-        )
+        return _conclude(texts, kept, {"ScoreO": score_o(corpus, texts.stem, kept, texts.options)}, explain)
 
 
-def _conclude(matcher: Matcher, texts: Texts, kept: list[int], scores: dict[str, Floats], explain: bool) -> Answer:
+def _conclude(texts: Texts, kept: list[int], scores: dict[str, Floats], explain: bool) -> Answer:
     index, labels = texts.index, list(texts.question.options)
     keywords = list(dict.fromkeys(word for words in texts.words[1:] for word in passages.rarest(index, words, 2)))
     read = [passage for page in kept for passage in passages.mentioning(index, page, keywords)]
-    overlap = Overlap(matcher, texts.written, read)
+    overlap = Overlap(index.derived(Matcher), texts.written, read)
     trace: dict[str, Any] = {}
     if explain:
         trace["kept"] = [index.page(page).title for page in kept]

@@ -2,9 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.questions.question import Question
 from gaokao_qa.text import fold
 
@@ -48,6 +52,20 @@ class Logic:
     claims: list[str]
     options: list[list[int]]
     sign: int  # -1 if the question wants what is false, or the latest first
+
+    @property
+    def texts(self) -> list[str]:
+        """The stem, and then the claims."""
+        return [self.stem, *self.claims]
+
+    @cached_property
+    def membership(self) -> Floats:
+        """Options by claims: 1 where the option makes the claim."""
+        return np.array([[at in some for at in range(len(self.claims))] for some in self.options], float)
+
+    def by_option(self, by_claim: Floats) -> Floats:
+        """For each option, the sum of how far its claims stand out, negated if the question asks for what is false."""
+        return np.asarray(self.sign * self.membership @ (by_claim - by_claim.mean(0)))
 
 
 def analyse(question: Question) -> Logic:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, WIKI_PASSAGES
+from gaokao_qa.questions.logic import Logic
 from gaokao_qa.retrieve.quotes import quote_pages
 from gaokao_qa.text import fold, segment
 
@@ -23,9 +24,9 @@ def rarest(index: Corpus, words: Iterable[str], limit: int = _QUERY_WORDS) -> li
     return [word for at, (count, word) in enumerate(known) if at < 2 or count < _COMMON_IN_LARGE_INDEX]
 
 
-def search(index: Corpus, stem: list[str], claims: list[list[str]]) -> list[Passage]:
-    """The best passages for the stem's words, for each claim's with them, and for each claim's alone."""
-    stem, claims = rarest(index, stem), [rarest(index, words) for words in claims]
+def search(index: Corpus, logic: Logic) -> list[Passage]:
+    """The best passages by BM25 for the stem's words, for each claim's with them, and for each claim's alone."""
+    stem, *claims = (rarest(index, index.content_words(fold(text))) for text in logic.texts)
     hits = []
     for name, (for_stem, together, alone) in _DEPTHS.items():
         collection = index.fulltext[name]
@@ -33,7 +34,7 @@ def search(index: Corpus, stem: list[str], claims: list[list[str]]) -> list[Pass
         for words in filter(None, claims):
             hits += collection.search(words * 2 + stem[: _QUERY_WORDS // 2], together)
             hits += collection.search(words, alone)
-    return [widen(index, index.passage(number)) for number in dict.fromkeys(hit.id for hit in hits)]
+    return [index.passage(number) for number in dict.fromkeys(hit.id for hit in hits)]
 
 
 def widen(index: Corpus, passage: Passage) -> Passage:

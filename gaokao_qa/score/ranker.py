@@ -34,7 +34,16 @@ class Judge:
     wording: NDArray[Any]
 
     def __post_init__(self) -> None:
-        self._columns = cache(lambda names: np.array([names.index(name) for name in self.names.tolist()], int))
+        self._columns = cache(self._places_among)
+
+    def _places_among(self, names: tuple[str, ...]) -> NDArray[np.int64]:
+        """Where each of this judge's signals is among those that the engine computes."""
+        if missing := [name for name in self.names.tolist() if name not in names]:
+            raise InputError(
+                f"the ranker weighs a signal that this release does not have ({missing[0]}); "
+                "upgrade gaokao-qa, or train the ranker again"
+            )
+        return np.array([names.index(name) for name in self.names.tolist()], int)
 
     def columns(self, signals: Signals) -> Floats:
         """Options by JUDGED."""

@@ -8,12 +8,15 @@ import numpy as np
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.questions.logic import Logic
 from gaokao_qa.score.chronology import date_claims, is_extreme, is_when
-from gaokao_qa.score.features import Case
+from gaokao_qa.score.features import features
+from gaokao_qa.score.match import Match
 
 _KINDS = ("plain", "negative", "combination")
+_DATE_STEEPNESS = 200  # on the time scale, so that a gap of a few years already counts in full
 # What a judge's verdicts give, by "group/name"; then what the options alone and the claims' dates give.
 JUDGED = [f"{group}/{kind}" for group in ("evidence", "wording") for kind in _KINDS]
-STRUCTURAL = {  # with prior weights, since a bank has few questions that dates alone settle
+# Stored rankers depend on the order of both. The numbers are prior weights: a bank has few questions that dates settle.
+STRUCTURAL = {
     "wording/size": 0.0,
     "wording/all": 0.0,
     "wording/common claims": 0.0,
@@ -35,44 +38,58 @@ class Signals:
     structure: Floats
 
     @classmethod
-    def of(cls, case: Case) -> "Signals":
+    def of(cls, match: Match) -> "Signals":
         """Each feature enters as a claim's difference from the question's mean, and as that mean."""
-        logic, features = case.logic, case.features()
-        values = np.column_stack(list(features.values()))
+        logic, by_name = match.logic, features(match)
+        values = np.column_stack(list(by_name.values()))
         mean = values.mean(0) + np.zeros_like(values)
         kinds = np.tile([logic.kind == "combination", logic.sign < 0], (len(values), 1))
-        names = (*features, *(f"{name} (mean)" for name in features), "logic/combination", "logic/negative")
-        return cls(logic, names, np.hstack([values - mean, mean, kinds]).astype(np.float32), _structure(case))
+        names = (*by_name, *(f"{name} (mean)" for name in by_name), "logic/combination", "logic/negative")
+        return cls(logic, names, np.hstack([values - mean, mean, kinds]).astype(np.float32), _structure(match))
 
     def judged(self, evidence: Floats, wording: Floats) -> Floats:
         """Options by JUDGED: how far each option's claims stand out as true, or as false if that is asked."""
         logic = self.logic
         columns = np.zeros((len(logic.options), 2, len(_KINDS)))
         if logic.kind != "ordering":
-            verdicts = np.column_stack([evidence, wording])
-            columns[:, :, _KINDS.index(logic.kind)] = logic.sign * _membership(logic) @ (verdicts - verdicts.mean(0))
+            columns[:, :, _KINDS.index(logic.kind)] = logic.by_option(np.column_stack([evidence, wording]))
         return columns.reshape(len(logic.options), -1)
 
 
-def _membership(logic: Logic) -> Floats:
-    return np.array([[at in some for at in range(len(logic.claims))] for some in logic.options], float)
-
-
-def _structure(case: Case) -> Floats:
-    logic = case.logic
-    columns = np.zeros((len(logic.options), len(STRUCTURAL)))
+def _structure(match: Match) -> Floats:
+    """Options by STRUCTURAL, each column as the difference from its mean."""
+    logic = match.logic
+    found = {"evidence/earliest or latest": is_extreme(match), "evidence/when": is_when(match)}
     if logic.kind == "combination":
-        members = _membership(logic)
-        columns[:, 0], columns[:, 1] = members.sum(1), members.all(1)
-        columns[:, 2] = members @ (2 * members.mean(0) - 1)
+        found |= _combination_signals(logic)
     elif logic.kind == "ordering":
-        first, second = np.array(list(combinations(logic.options[0], 2))).T
-        places = np.array(
-            [[some.index(at) if at in some else 0 for at in range(len(logic.claims))] for some in logic.options]
-        )
-        orders, (dates, _, is_sure) = np.sign(places[:, second] - places[:, first]), date_claims(case)
-        agreement = orders * np.nan_to_num(np.tanh((dates[second] - dates[first]) * 200)) * logic.sign
-        columns[:, 3], columns[:, 4] = orders @ orders.mean(0), agreement.sum(1)
-        columns[:, 5] = (agreement > 0).all(1) * is_sure.mean() ** 2
-    columns[:, 6], columns[:, 7] = is_extreme(case), is_when(case)
+        found |= _ordering_signals(match)
+    columns = np.column_stack([found.get(name, np.zeros(len(logic.options))) for name in STRUCTURAL])
     return np.asarray(columns - columns.mean(0))
+
+
+def _combination_signals(logic: Logic) -> dict[str, Floats]:
+    """How many statements an option lists, and how far the other options list them too."""
+    members = logic.membership
+    popularity = 2 * members.mean(0) - 1
+    return {
+        "wording/size": members.sum(1),
+        "wording/all": members.prod(1),
+        "wording/common claims": members @ popularity,
+    }
+
+
+def _ordering_signals(match: Match) -> dict[str, Floats]:
+    """For each pair of items, an option's order of them against the other options' and against their dates."""
+    logic, dating = match.logic, date_claims(match)
+    first, second = np.array(list(combinations(logic.options[0], 2))).T
+    claims = range(len(logic.claims))
+    places = np.array([[some.index(at) if at in some else 0 for at in claims] for some in logic.options])
+    as_listed = np.sign(places[:, second] - places[:, first])
+    as_dated = np.nan_to_num(np.tanh((dating.dates[second] - dating.dates[first]) * _DATE_STEEPNESS))
+    agreement = as_listed * as_dated * logic.sign
+    return {
+        "wording/common order": as_listed @ as_listed.mean(0),
+        "evidence/pairs in order": agreement.sum(1),
+        "evidence/all in order": (agreement > 0).all(1) * dating.is_sure.mean() ** 2,
+    }

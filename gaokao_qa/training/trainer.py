@@ -13,7 +13,8 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.leakage import groups
 from gaokao_qa.questions.logic import analyse
-from gaokao_qa.score.features import Case
+from gaokao_qa.methods.best import Best
+from gaokao_qa.score.match import Match
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
 from gaokao_qa.training.fitting import Example, fit_judge, fit_mix
@@ -94,4 +95,6 @@ def fit(
 
 
 def _signals(engine: Engine, question: Question) -> Signals:
-    return Signals.of(Case(engine.matcher, analyse(question)))
+    logic = analyse(question)
+    retrieved = Best(retriever=engine.retriever).retrieve(engine.index, question, logic)
+    return Signals.of(Match(engine.index, logic, retrieved))

@@ -12,7 +12,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from gaokao_qa import __version__
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
-from gaokao_qa.score.readers import Reader
+from gaokao_qa.plugins import Reader
 from gaokao_qa.web import api, chat, pages
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import Guard, refuse

@@ -13,7 +13,7 @@ from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import Checked, pair
 from gaokao_qa.index.page import Page
 from gaokao_qa.questions import Question
-from gaokao_qa.score.readers import Reader
+from gaokao_qa.plugins import Reader
 from gaokao_qa.solver import Solver
 
 

@@ -29,7 +29,7 @@ class Head:
     def chances(self, question: Question, logic: Logic, answer: Answer, features: Floats, top: Floats) -> Floats:
         """softmax(a log(score) + b linear verdict + c top layers' verdict) over the options."""
         row = row_of(question)
-        verdicts = by_option(logic, np.column_stack([features @ self.weights[row], top]))
+        verdicts = logic.by_option(np.column_stack([features @ self.weights[row], top]))
         return softmax(columns(answer, verdicts) @ tempered(self.mix[row]))
 
     def save(self, path: Path) -> None:
@@ -59,12 +59,6 @@ def is_readable(question: Question, answer: Answer) -> bool:
 def row_of(question: Question) -> int:
     """A question with no subject counts as history."""
     return int(question.subject not in (None, DEFAULT_SUBJECT))
-
-
-def by_option(logic: Logic, by_claim: Floats) -> Floats:
-    """The sum of how far each option's claims stand out, negated if the question asks for what is false."""
-    centred = by_claim - by_claim.mean(0)
-    return np.asarray(logic.sign * np.stack([centred[some].sum(0) for some in logic.options]))
 
 
 def columns(answer: Answer, verdicts: Floats) -> Floats:

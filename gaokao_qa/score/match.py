@@ -1,0 +1,84 @@
+"""How well each retrieved passage matches the stem and each claim: what the signals and the citations start from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gaokao_qa.common.probability import Floats, normalised
+from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.questions.logic import Logic
+from gaokao_qa.retrieve.gather import Retrieved
+from gaokao_qa.score.dates import Span, cover, spans_in
+from gaokao_qa.score.overlap import Matcher, Overlap
+from gaokao_qa.score.timeline import on_scale, precision, relation
+from gaokao_qa.text import fold
+
+_K1, _B, _TYPICAL_PASSAGE = 1.2, 0.6, 350  # BM25's constants, and a length in characters
+_ALSO_IN_STEM = 0.4  # what is left of a claim's term that the stem has too
+_NAMED_BY_CLAIM, _NAMED_BY_STEM, _QUOTED = 0.5, 0.5, 0.15  # a passage's gain when the question points to its page
+_BROAD_PAGE = 0.3  # the share of the stem's gain that a page on a long age, or on none, still gets
+_IN_PERIOD, _OUT_OF_PERIOD = 0.25, 0.35  # a passage's gain, and its loss
+
+
+def saturation(counts: Floats, lengths: Floats) -> Floats:
+    """BM25's weight for a term that n sentences of a passage hold: n (k1 + 1) / (n + k1 (1 - b + b length / typical))."""
+    damping = _K1 * (1 - _B + _B * lengths[:, None] / _TYPICAL_PASSAGE)
+    return np.asarray(counts * (_K1 + 1) / (counts + damping))
+
+
+def distinctive_terms(claims: Floats, stem: Floats) -> Floats:
+    """Each claim's term weights, summing to 1. A term tells less if the stem or the other claims have it too."""
+    claims_with_term = np.maximum((claims > 0).sum(0), 1)
+    return normalised(claims / claims_with_term * np.where(stem > 0, _ALSO_IN_STEM, 1))
+
+
+def stated_dates(text: str, stem: str) -> list[Span]:
+    """The dates in a stem or a claim. A bare number is a year if the stem speaks of years."""
+    is_bare_year = text.isdecimal() and "年" in stem
+    return spans_in(fold(text) + ("年" if is_bare_year else ""))
+
+
+class Match:
+    """One question against its passages. An array of two axes is claims by passages, or claims by sentences."""
+
+    def __init__(self, corpus: Corpus, logic: Logic, retrieved: Retrieved) -> None:
+        matcher, passages = corpus.derived(Matcher), retrieved.passages
+        self.corpus, self.logic, self.retrieved = corpus, logic, retrieved
+        self.overlap = overlap = Overlap(matcher, logic.texts, passages)
+
+        # Which passages are of a page that the question names or quotes.
+        pages = np.array([passage.page for passage in passages], int)
+        named = np.array([(pages[:, None] == some).any(1) for some in retrieved.concept_pages], float)
+        self.named_by_stem, self.named_by_claims = named[0], named[1:]
+        self.is_quoted = (pages[:, None] == retrieved.quote_pages).any(1)
+
+        # Dates as written, for the stem and then each claim; and on the time scale.
+        self.dates = [stated_dates(text, logic.stem) for text in logic.texts]
+        self.stem_dates = on_scale(self.dates[0])
+        self.claim_dates = on_scale([cover(spans) for spans in self.dates[1:]])
+        self.passage_dates = on_scale([matcher.subject_span(passage.page) for passage in passages])
+
+        # `about_` weighs repeated mentions as BM25 does; `in_` is the share of a claim's weight that is there at all.
+        self.stem_terms = normalised(overlap.weights[0])
+        self.claim_terms = distinctive_terms(overlap.weights[1:], self.stem_terms)
+        saturated = saturation(overlap.counts, np.array([end - start for _, start, end in passages], float))
+        self.about_stem = saturated @ self.stem_terms
+        self.about_claims = self.claim_terms @ saturated.T * (1 + _NAMED_BY_CLAIM * self.named_by_claims)
+        self.in_passages = self.claim_terms @ overlap.in_passage.T
+        self.in_sentences = self.claim_terms @ (overlap.held - overlap.denied).T
+        self.in_best_sentences = np.maximum.reduceat(self.in_sentences, overlap.firsts, axis=1)
+
+    @cached_property
+    def topicality(self) -> Floats:
+        """How far each passage is about the question: by the stem's words, its concepts and its period."""
+        narrowness = precision(self.passage_dates)
+        pointed_to = _NAMED_BY_STEM * self.named_by_stem * (_BROAD_PAGE + (1 - _BROAD_PAGE) * narrowness)
+        pointed_to += _QUOTED * self.is_quoted
+        within, after, before = relation(self.passage_dates, self.stem_dates)
+        timeliness = _IN_PERIOD * within * narrowness - _OUT_OF_PERIOD * (after + before)
+        return np.asarray(self.about_stem * (1 + pointed_to) * (1 + timeliness))
+
+    @cached_property
+    def relative_topicality(self) -> Floats:
+        """As a share of the best passage's."""
+        return self.topicality / max(self.topicality.max(initial=0), 1e-9)
