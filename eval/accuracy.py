@@ -13,8 +13,8 @@ from gaokao_qa.evaluation import evaluate
 from gaokao_qa.evaluation.plots import plots
 from gaokao_qa.evaluation.tables import Table, tables, with_interval
 from gaokao_qa.index.page import Page, Source
-from gaokao_qa.questions import Question, read_questions
 from gaokao_qa.plugins import Reader
+from gaokao_qa.questions import Question, read_questions
 from index_build.builder import build
 from index_build.sources.batch import from_text
 

@@ -26,6 +26,7 @@ def answer(
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
+    retriever: options.RetrieverName = None,
     explain: Annotated[bool, typer.Option("--explain", help="Trace each stage.")] = False,
     workers: options.Workers = None,
     as_json: options.Json = False,
@@ -38,10 +39,9 @@ def answer(
       gaokao-qa answer paper.docx --json
       gaokao-qa answer bank.xlsx --method paper --explain
     """
-    from gaokao_qa.engine import Engine
 
     with options.questions_in(files) as questions:
-        engine, second = Engine.open(index, model=model), options.reader_named(reader, llm_url, llm_model)
+        engine, second = options.open_engine(index, model, retriever), options.reader_named(reader, llm_url, llm_model)
         answers = engine.answer_all(questions, method, reader=second, explain=explain, workers=workers)
         if len(questions) > 50 and sys.stderr.isatty() and not sys.stdout.isatty():
             from tqdm import tqdm

@@ -23,6 +23,7 @@ def check(
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
+    retriever: options.RetrieverName = None,
     as_json: options.Json = False,
 ) -> None:
     """List the questions whose keys are worth a second look, the most doubtful first.
@@ -32,7 +33,7 @@ def check(
       gaokao-qa check examples/paper.txt
       gaokao-qa check bank.xlsx --json
     """
-    with _answered(files, index, model, "best", (reader, llm_url, llm_model)) as paper:
+    with _answered(files, index, model, retriever, "best", (reader, llm_url, llm_model)) as paper:
         if not any(item.question.answer for item in paper):
             raise InputError("no question has a key to check; write 【答案】C under each, or give an answer column")
         if not as_json:
@@ -51,6 +52,7 @@ def export(
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
+    retriever: options.RetrieverName = None,
 ) -> None:
     """Write a paper with its answers, evidence and key check, in Chinese.
 
@@ -66,21 +68,25 @@ def export(
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
     if any(is_same_file(output, Path(file)) for file in files):
         raise InputError(f"{output}: is also the input; choose another name")
-    with _answered(files, index, model, method, (reader, llm_url, llm_model)) as paper:
+    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model)) as paper:
         save(output, chosen.write(output.stem, paper))
         say(f"Wrote {len(paper):,} questions to {output} (index: {paper[0].answer.index}).", err=True)
 
 
 @contextmanager
 def _answered(
-    files: Sequence[str], index: str | None, model: Path | None, method: str, reader: tuple[str | None, ...]
+    files: Sequence[str],
+    index: list[str] | None,
+    model: Path | None,
+    retriever: str | None,
+    method: str,
+    reader: tuple[str | None, ...],
 ) -> Iterator[list["Checked"]]:
     """Questions that cannot be read or answered make the exit status 1 once the work is done."""
-    from gaokao_qa.engine import Engine
     from gaokao_qa.explain.keycheck import pair
 
     with options.questions_in(files) as questions:
-        engine, second = Engine.open(index, model=model), options.reader_named(*reader)
+        engine, second = options.open_engine(index, model, retriever), options.reader_named(*reader)
         paper = pair(questions, engine.answer_all(questions, method, reader=second, workers=None))
         yield paper
         exit_if_failed(item.answer for item in paper)

@@ -17,9 +17,7 @@ def page(title: str, index: options.IndexFolder = None, as_json: options.Json = 
     Example:
       gaokao-qa page 郡县制
     """
-    from gaokao_qa.engine import Engine
-
-    engine = Engine.open(index)
+    engine = options.open_engine(index)
     if not (pages := engine.page(title)):
         near = ", ".join(hit.title for hit in engine.search(title, 5))
         raise InputError(f"index {engine.index.name} has no page {title!r}" + (f"; related: {near}" if near else ""))
@@ -50,9 +48,7 @@ def search(
     Example:
       gaokao-qa search 师夷长技以制夷
     """
-    from gaokao_qa.engine import Engine
-
-    engine = Engine.open(index)
+    engine = options.open_engine(index)
     hits = engine.search(query, limit)
     for rank, hit in enumerate(hits, 1):
         if as_json:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,21 +11,28 @@ from gaokao_qa.cli.terminal import complain, say
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
-    from gaokao_qa.questions import Question
+    from gaokao_qa.engine import Engine
     from gaokao_qa.plugins import Reader
+    from gaokao_qa.questions import Question
 
-METHOD_HELP = "best, paper or bm25, with any settings after a colon: paper:k=10,domain=off."
+METHOD_HELP = "best, paper, bm25 or a plug-in, with any settings after a colon: paper:k=10,domain=off."
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Questions in any format, or - for stdin.")]
 IndexFolder = Annotated[
-    str | None,
-    typer.Option(metavar="DIR", help='The index, or "starter". Default: GAOKAO_QA_INDEX, your own, then the starter.'),
+    list[str] | None,
+    typer.Option(
+        metavar="DIR",
+        help='The index, or "starter"; repeat to search several as one. '
+        "Default: GAOKAO_QA_INDEX, your own, then the starter.",
+    ),
 ]
+RetrieverName = Annotated[str | None, typer.Option(metavar="NAME", help="A plug-in that finds the passages to read.")]
 Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A ranker written by `train`.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Default: all cores.")]
 ReaderName = Annotated[
-    Literal["encoder", "llm", "llm-closed-book"] | None, typer.Option(help="A model that reads the evidence.")
+    str | None,
+    typer.Option(metavar="NAME", help="A model that reads the evidence: encoder, llm, llm-closed-book or a plug-in."),
 ]
 MethodName = Annotated[str, typer.Option(help=METHOD_HELP)]
 LLMUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, for the llm readers.")]
@@ -60,18 +67,23 @@ def questions_in(
         raise typer.Exit(1)
 
 
+def open_engine(index: Sequence[str] | None, model: Path | None = None, retriever: str | None = None) -> "Engine":
+    """The engine that `--index`, `--model` and `--retriever` describe."""
+    from gaokao_qa.engine import Engine
+
+    return Engine.open(index[0] if index and len(index) == 1 else index or None, model=model, retriever=retriever)
+
+
 def reader_named(name: str | None, url: str | None, model: str | None) -> "Reader | None":
     """The reader that `--reader` names."""
-    if name == "encoder":
-        from gaokao_qa.score.readers.encoder import EncoderReader
+    from gaokao_qa import plugins
 
-        return EncoderReader()
     if name in ("llm", "llm-closed-book"):
         from gaokao_qa.score.readers.llm import LLMReader
 
         if not (url and model):
             raise InputError(f"--reader {name} needs --llm-url and --llm-model; there is no default endpoint")
         return LLMReader(url, model, closed_book=name != "llm")
-    if name:
-        raise InputError(f"unknown reader {name!r}; choose from encoder, llm, llm-closed-book")
-    return None
+    if name and name.partition(":")[0] not in (known := [*plugins.names("reader"), "llm", "llm-closed-book"]):
+        raise InputError(f"unknown reader {name!r}; choose from {', '.join(known)}")
+    return plugins.named(name, "reader") if name else None

@@ -21,6 +21,7 @@ def serve(
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
+    retriever: options.RetrieverName = None,
 ) -> None:
     """Serve the web page, a JSON API and an OpenAI-compatible API.
 
@@ -33,11 +34,10 @@ def serve(
 
     import uvicorn
 
-    from gaokao_qa.engine import Engine
     from gaokao_qa.web import create_app
 
     with _listen(host, port) as listener:
-        engine = Engine.open(index, model=model)
+        engine = options.open_engine(index, model, retriever)
         app = create_app(engine, options.reader_named(reader, llm_url, llm_model), [host, *(allow_host or [])])
         address, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host

@@ -17,6 +17,7 @@ def train(
         "ranker.npz"
     ),
     index: options.IndexFolder = None,
+    retriever: options.RetrieverName = None,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -28,7 +29,6 @@ def train(
       gaokao-qa answer paper.docx --model mine.npz
     """
     from gaokao_qa import training
-    from gaokao_qa.engine import Engine
     from gaokao_qa.score.ranker import Ranker, shipped
 
     if output.exists():
@@ -37,7 +37,7 @@ def train(
         except InputError:
             raise InputError(f"{output}: exists and is not a ranker, so it is left alone") from None
     with options.questions_in(banks) as questions:
-        engine = Engine.open(index)
+        engine = options.open_engine(index, retriever=retriever)
         done = training.train(engine, questions, workers=workers, progress=sys.stderr.isatty())
         done.ranker.save(output)
         count, before = len(done.examples), done.accuracy_of(shipped())

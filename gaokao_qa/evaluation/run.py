@@ -14,9 +14,9 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.evaluation import experiments
 from gaokao_qa.evaluation.gold import Gold
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired, precision_recall_f
+from gaokao_qa.plugins import Reader
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
-from gaokao_qa.plugins import Reader
 
 
 @dataclass

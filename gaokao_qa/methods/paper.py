@@ -16,9 +16,9 @@ from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
-from gaokao_qa.retrieve.gather import own_copies
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.filters import centrality, combine, relevance, within_domain
+from gaokao_qa.retrieve.gather import own_copies
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
 from gaokao_qa.score.entailment import score_o, score_s
 from gaokao_qa.score.overlap import Matcher, Overlap

@@ -10,10 +10,10 @@ from tqdm import tqdm
 from gaokao_qa.common.probability import Floats, softmax
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
+from gaokao_qa.methods.best import Best
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.leakage import groups
 from gaokao_qa.questions.logic import analyse
-from gaokao_qa.methods.best import Best
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals

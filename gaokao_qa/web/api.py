@@ -11,6 +11,7 @@ from gaokao_qa.answer import Evidence
 from gaokao_qa.errors import InputError
 from gaokao_qa.explain import keycheck
 from gaokao_qa.export.answered import FORMATS, FormatName
+from gaokao_qa.plugins import name_of
 from gaokao_qa.web import schemas
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import MethodName, Served
@@ -66,7 +67,7 @@ def search(service: Served, q: str, limit: Annotated[int, Query(ge=1, le=100)] =
 @router.get("/info")
 async def info(service: Served) -> schemas.Info:
     """The index, the methods and the limits."""
-    index, reader = service.engine.index, service.reader.name if service.reader else None
+    index, reader = service.engine.index, name_of(service.reader) if service.reader else None
     return schemas.Info(
         version=__version__, index=index.name, pages=index.size, reader=reader, methods=list(MethodName), limits=LIMITS
     )

@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import last_question
 from gaokao_qa.web.replies import DECLINED, reply
-from gaokao_qa.web.service import MethodName, Served, Service
+from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Served, Service
 
 router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
-MODELS = {"gaokao-qa" + ("" if method is MethodName.best else f"-{method}"): method for method in MethodName}
+MODELS = {"gaokao-qa" + ("" if method is DEFAULT_METHOD else f"-{method}"): method for method in MethodName}
 Json = dict[str, Any]
 
 

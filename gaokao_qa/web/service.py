@@ -8,21 +8,18 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from gaokao_qa import plugins
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import Checked, pair
 from gaokao_qa.index.page import Page
-from gaokao_qa.questions import Question
 from gaokao_qa.plugins import Reader
+from gaokao_qa.questions import Question
 from gaokao_qa.solver import Solver
 
-
-class MethodName(StrEnum):
-    """A request names a method, but none of its settings, some of which are costly."""
-
-    best = "best"
-    paper = "paper"
-    bm25 = "bm25"
+# A request names a method, but none of its settings, some of which are costly.
+MethodName = StrEnum("MethodName", {name: name for name in plugins.names("method", "retriever")})  # type: ignore[misc]
+DEFAULT_METHOD = MethodName("best")
 
 
 @dataclass

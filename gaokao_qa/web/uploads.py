@@ -15,7 +15,7 @@ from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
-from gaokao_qa.web.service import MethodName, Service
+from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Service
 
 _EXAMPLE = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制", "郡国并行制"], "answer": "B"}
 BODY: dict[str, Any] = {
@@ -34,7 +34,7 @@ BODY: dict[str, Any] = {
 class Asked(BaseModel, extra="forbid"):
     """The query string of a request whose body is questions."""
 
-    method: MethodName = MethodName.best
+    method: MethodName = DEFAULT_METHOD
     name: Annotated[str, Field(max_length=255, description="The file's name: a label, which is never opened.")] = ""
 
 

@@ -8,7 +8,6 @@ from web_samples import PAPER, QUESTION, SENTENCE, VERDICTS
 
 from gaokao_qa.explain.keycheck import measured
 from gaokao_qa.export import Section, document_bytes, paper_document
-from gaokao_qa.methods import METHODS
 from gaokao_qa.questions import question_from, to_record
 from gaokao_qa.web.limits import LIMITS
 
@@ -23,6 +22,9 @@ def zipped(content):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", content)
     return stream.getvalue()
+
+
+METHODS = ["best", "paper", "bm25"]
 
 
 @pytest.mark.parametrize("method", METHODS)
