@@ -3,10 +3,10 @@
 import os
 import random
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from gaokao_qa.questions.leakage import repeats
 from gaokao_qa.solver.datasets import Example, read_examples
 from gaokao_qa.text import HAN, han_runs
 
@@ -23,23 +23,16 @@ def data_file(name: str) -> Path:
     return Path(os.environ["GAOKAO_QA_DATA"]) / "math" / name
 
 
-def _shingles(example: Example) -> set[str]:
-    text = example.problem.text
+def _sequences(text: str) -> set[str]:
+    """A problem with too few Han characters for one sequence counts them all as one."""
     return han_runs(text) or {"".join(re.findall(f"[{HAN}]", text))}
 
 
 def without_near_duplicates(examples: Sequence[Example], held_out: Sequence[Example]) -> list[Example]:
     """Drops each example that shares half or more of its 6-character sequences with one held-out problem."""
-    owners = defaultdict(list)
-    for index, example in enumerate(held_out):
-        for shingle in _shingles(example):
-            owners[shingle].append(index)
-
-    def is_fresh(shingles: set[str]) -> bool:
-        shared = Counter(index for shingle in shingles for index in owners.get(shingle, ()))
-        return 2 * max(shared.values(), default=0) < len(shingles)
-
-    return [example for example in examples if is_fresh(_shingles(example))]
+    mine, theirs = [it.problem.text for it in examples], [it.problem.text for it in held_out]
+    overlaps = repeats(mine, theirs, _sequences).sum(1)
+    return [example for example, count in zip(examples, overlaps, strict=True) if not count]
 
 
 def evaluation_examples() -> list[Example]:

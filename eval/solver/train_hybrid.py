@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 
+from gaokao_qa.common.probability import fit_conditional_logit
 from gaokao_qa.solver.candidates import pool
 from gaokao_qa.solver.features import WEIGHTS, Array
 from gaokao_qa.solver.hybrid import signal_rows
@@ -16,23 +16,14 @@ from gaokao_qa.solver.values import same_values
 
 from .corpus import split
 
-PENALTY, FOLDS = 0.5, 5
+PULL, FOLDS = 1.0, 5
 Case = tuple[Array, Array]  # The signals of each choice, and which choices are right.
 
 
 def fit(cases: list[Case]) -> Array:
     """The weights that make the right choices most likely, under an L2 penalty."""
-
-    signals, right = map(np.concatenate, zip(*cases, strict=True))
-    owner = np.repeat(np.arange(len(cases)), [len(labels) for _, labels in cases])
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        odds = np.exp(signals @ weights)
-        every, hit = np.bincount(owner, odds), np.bincount(owner, odds * right)
-        gradient = (odds / every[owner] - odds * right / hit[owner]) @ signals + 2 * PENALTY * weights
-        return float(np.log(every / hit).sum() + PENALTY * weights @ weights), gradient
-
-    return np.asarray(minimize(loss, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B").x)
+    signals, right = zip(*cases, strict=True)
+    return fit_conditional_logit(signals, right, np.zeros(signals[0].shape[1]), PULL)
 
 
 def main(weights: Path = WEIGHTS) -> None:

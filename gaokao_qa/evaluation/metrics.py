@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr
 
+from gaokao_qa.common.probability import calibration_error
+
 _Z = 1.959964
-_BINS = 10
 
 
 def accuracy(marks: Sequence[bool]) -> dict[str, Any]:
@@ -42,11 +43,10 @@ def calibration(confidences: Sequence[float], marks: Sequence[bool]) -> dict[str
     The constant to beat always states the overall accuracy.
     """
     stated, right = np.array(confidences), np.array(marks, float)
-    bins = np.minimum((stated * _BINS).astype(int), _BINS - 1)
     running = right[np.argsort(-stated, kind="stable")].cumsum() / np.arange(1, len(right) + 1)
     coverages = np.arange(1, 21) / 20
     return {
-        "error": round(float(np.abs(np.bincount(bins, stated - right)).sum() / len(right)), 4),
+        "error": round(calibration_error(confidences, marks), 4),
         "brier": round(float(np.mean((stated - right) ** 2)), 4),
         "constant_brier": round(float(right.var()), 4),
         "coverage": [

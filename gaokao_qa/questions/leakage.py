@@ -1,6 +1,6 @@
 """Near-duplicate questions, which must not lie on both sides of a training and test split."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,12 @@ from gaokao_qa.questions import Question
 from gaokao_qa.text import fold, han_runs
 
 _STOCK_PHRASE = 60  # a sequence in more questions than this says nothing of any
+_SHORT_STEM = 30  # characters; many unrelated questions hold half of a stem as short as this
 
 
-def _runs(texts: list[str]) -> sparse.csr_array:
-    """Which 6-character sequences of Han characters each text has."""
-    hasher = HashingVectorizer(analyzer=han_runs, n_features=2**24, binary=True, norm=None)
+def _runs(texts: Sequence[str], sequences: Callable[[str], set[str]] = han_runs) -> sparse.csr_array:
+    """Which sequences each text has: by default, those of 6 Han characters."""
+    hasher = HashingVectorizer(analyzer=sequences, n_features=2**24, binary=True, norm=None)
     return sparse.csr_array(hasher.transform(map(fold, texts)))
 
 
@@ -26,14 +27,21 @@ def _contained(parts: sparse.csr_array, wholes: sparse.csr_array) -> sparse.csr_
     return sparse.csr_array(shares >= 0.4999)
 
 
+def repeats(
+    parts: Sequence[str], wholes: Sequence[str], sequences: Callable[[str], set[str]] = han_runs
+) -> sparse.csr_array:
+    """A row for each part and a column for each whole: whether the whole holds half or more of the part's sequences."""
+    if not parts or not wholes:
+        return sparse.csr_array((len(parts), len(wholes)), dtype=bool)
+    return _contained(_runs(parts, sequences), _runs(wholes, sequences))
+
+
 def without_duplicates_of(questions: Sequence[Question], others: Sequence[Question]) -> list[Question]:
     """The questions that share less than half of a stem, or of a set of options, with each of the others."""
-    if not questions or not others:
-        return list(questions)
-    mine, theirs = _runs([it.text for it in questions]), _runs([it.text for it in others])
-    overlaps = _contained(_runs([it.stem for it in questions]), theirs).sum(1)
-    overlaps += _contained(_runs(["".join(it.options.values()) for it in questions]), theirs).sum(1)
-    overlaps += _contained(_runs([it.stem for it in others if len(it.stem) > 30] or [""]), mine).sum(0)
+    mine, theirs = [it.text for it in questions], [it.text for it in others]
+    overlaps = repeats([it.stem for it in questions], theirs).sum(1)
+    overlaps += repeats(["".join(it.options.values()) for it in questions], theirs).sum(1)
+    overlaps += repeats([it.stem for it in others if len(it.stem) > _SHORT_STEM], mine).sum(0)
     return [question for question, count in zip(questions, overlaps, strict=True) if not count]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from gaokao_qa.common.probability import calibration_error
 from gaokao_qa.solver.datasets import Example, read_examples
 from gaokao_qa.solver.equivalence import equivalent
 from gaokao_qa.solver.solver import Solver
@@ -51,7 +52,7 @@ def score(solver: Solver, examples: Sequence[Example]) -> dict[str, Any]:
         "equation_accuracy": _share(equations),
         "answered": _share(answered),
         "accuracy_when_answered": _share([hit for hit, given in zip(right, answered, strict=True) if given]),
-        "calibration_error": _calibration_error(confidences, right),
+        "calibration_error": round(calibration_error(confidences, right), 4),
         "mean_ms": round(1000 * float(np.mean(seconds)), 1),
         "p95_ms": round(1000 * float(np.quantile(seconds, 0.95)), 1),
     }
@@ -59,12 +60,6 @@ def score(solver: Solver, examples: Sequence[Example]) -> dict[str, Any]:
 
 def _share(flags: list[bool]) -> float | None:
     return round(sum(flags) / len(flags), 4) if flags else None
-
-
-def _calibration_error(confidences: list[float], right: list[bool]) -> float:
-    """The mean gap between confidence and accuracy over ten equal bins."""
-    bins = (np.array(confidences) * 10).astype(int).clip(0, 9)
-    return round(float(np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(right)), 4)
 
 
 def _row(file: str, method: str, figures: dict[str, Any]) -> list[str]:

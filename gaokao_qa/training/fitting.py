@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from gaokao_qa.common.probability import Floats, softmax
+from gaokao_qa.common.probability import Floats, fit_conditional_logit
 from gaokao_qa.score.ngrams import BITS, ngrams
 from gaokao_qa.score.ranker import Judge
 from gaokao_qa.score.signals import Signals
@@ -81,16 +81,5 @@ def _fit_wording(examples: Sequence[Example]) -> Any:
 
 def fit_mix(columns: Sequence[Floats], keys: Sequence[int], prior: Floats) -> Floats:
     """The weights under which the keys are likeliest, given each question's options-by-columns matrix."""
-    padded = np.zeros((len(columns), max(map(len, columns)), len(prior)))
-    absent = np.full(padded.shape[:2], -np.inf)
-    for at, matrix in enumerate(columns):
-        padded[at, : len(matrix)], absent[at, : len(matrix)] = matrix, 0
-    keyed = np.arange(len(keys)), np.array(keys)
-
-    def loss(mix: Floats) -> tuple[float, Floats]:
-        chances = softmax(padded @ mix + absent)
-        value = -np.log(chances[keyed] + 1e-12).sum() + _PULL * (mix - prior) @ (mix - prior) / 2
-        chances[keyed] -= 1
-        return value, np.einsum("qo,qoc->c", chances, padded) + _PULL * (mix - prior)
-
-    return np.asarray(optimize.minimize(loss, prior, jac=True, method="L-BFGS-B").x)
+    right = [np.arange(len(matrix)) == key for matrix, key in zip(columns, keys, strict=True)]
+    return fit_conditional_logit(columns, right, prior, _PULL)
