@@ -3,12 +3,11 @@
 from gaokao_qa.bank import reports
 from gaokao_qa.bank.assemble import Paper, assemble_papers
 from gaokao_qa.bank.blueprint import Blueprint, read_blueprint
-from gaokao_qa.bank.classify import Labeller, guess_labels
+from gaokao_qa.bank.classify import Labeller, guess_labels, measure_labels
 from gaokao_qa.bank.difficulty import Estimate, estimate_difficulty
 from gaokao_qa.bank.duplicates import Duplicate, find_duplicates
 from gaokao_qa.bank.fill import write_filled
 from gaokao_qa.bank.printing import write_papers
-from gaokao_qa.bank.scoring import measure_labels
 from gaokao_qa.bank.similar import Match, Similarity
 
 __all__ = [

@@ -37,7 +37,7 @@ def solve(
       gaokao-qa solve problems.jsonl --json --examples solved.jsonl
     """
     from gaokao_qa.solver import Solver, read_examples
-    from gaokao_qa.solver.records import field, problem_text, read_records
+    from gaokao_qa.solver.datasets import field, problem_text, read_records
 
     is_file = source == "-" or os.path.exists(source) or bool(_FILE_NAME.fullmatch(source))
     records: Iterable[tuple[int, Any]] = read_records(source) if is_file else [(1, {"text": source})]

@@ -6,8 +6,7 @@ from typing import Any
 
 from sympy import QQ, Poly, ring, sqrt
 
-from gaokao_qa.solver.expression import Expression, Node, check_size, evaluate, unknowns
-from gaokao_qa.solver.values import Irrational, Value
+from gaokao_qa.solver.expression import Expression, Irrational, Node, Value, check_size, evaluate, unknowns
 
 MAX_DEGREE = 4
 _RING, *_GENERATORS = ring("x,y", QQ)

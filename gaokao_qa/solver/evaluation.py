@@ -1,7 +1,9 @@
 """Answer accuracy and equation accuracy on files of solved problems."""
 
+import random
 import time
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,10 @@ from tqdm import tqdm
 
 from gaokao_qa.common.probability import calibration_error
 from gaokao_qa.solver.datasets import Example, read_examples
-from gaokao_qa.solver.equivalence import equivalent
+from gaokao_qa.solver.expression import Expression, substitute
+from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.solver import Solver
-from gaokao_qa.solver.values import same_values
+from gaokao_qa.solver.values import same_values, solutions
 
 HEADER = ["file", "method", "problems", "answer accuracy", "95% interval", "equation accuracy", "answered", "ms"]
 
@@ -69,3 +72,21 @@ def _row(file: str, method: str, figures: dict[str, Any]) -> list[str]:
     )
     interval = "{:.1%}-{:.1%}".format(*figures["answer_interval"])
     return [file, method, str(figures["problems"]), answer, interval, equation, answered, str(figures["mean_ms"])]
+
+
+def equivalent(one: Expression, other: Expression, problem: Problem) -> bool:
+    """Whether the two keep the same solutions when each of the problem's numbers is moved at random by up to 5%."""
+    rng = random.Random(0)
+    for _ in range(2):
+        moved: dict[object, Fraction] = {v: v * Fraction(10**6 + rng.randint(1, 50_000), 10**6) for v in problem.values}
+
+        def solve(equation: Expression, moved: dict[object, Fraction] = moved) -> list[Fraction]:
+            found = solutions(substitute(equation, lambda leaf: moved.get(leaf, leaf)))
+            return [Fraction(value) for solution in found for value in solution]
+
+        try:
+            if not same_values(solve(one), solve(other), tolerance=1e-9):
+                return False
+        except ArithmeticError:
+            return False
+    return True

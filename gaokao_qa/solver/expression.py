@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from gaokao_qa.common.ast_lock import parse_expression
 from gaokao_qa.errors import InputError
@@ -33,6 +33,20 @@ class Node(NamedTuple):
 
 Leaf: TypeAlias = Fraction | str
 Expression: TypeAlias = Node | Leaf
+
+
+class Irrational(float):
+    """A root that is not a fraction. It computes as a float and prints as a surd, or past degree 2 in 12 digits."""
+
+    exact: str
+
+    def __new__(cls, value: float, exact: str) -> Self:
+        self = super().__new__(cls, value)
+        self.exact = exact
+        return self
+
+
+Value: TypeAlias = Fraction | Irrational
 
 
 def parse(text: str) -> Expression:

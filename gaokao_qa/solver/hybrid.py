@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from gaokao_qa.solver.candidates import Candidate
-from gaokao_qa.solver.expression import evaluate, prefix, subtrees, unknowns
+from gaokao_qa.solver.expression import Value, evaluate, prefix, subtrees, unknowns
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.soundness import has_negative_step, units_clash
 from gaokao_qa.solver.units import dimension
-from gaokao_qa.solver.values import Value
 
 _SCORE_FLOOR = 1e-4
 

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.solver.calculator import calculate
-from gaokao_qa.solver.problem import Problem
+from gaokao_qa.solver.problem import Problem, out_of_scope
 from gaokao_qa.solver.quantities import Quantity, clean, extract_quantities
-from gaokao_qa.solver.scope import out_of_scope
-from gaokao_qa.solver.solver import Solver
+from gaokao_qa.solver.solver import Solver, calculate
 from gaokao_qa.solver.units import conversion
 from gaokao_qa.solver.values import same_values
 

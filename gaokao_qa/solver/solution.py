@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import cycle
 from typing import Any
 
-from gaokao_qa.solver.expression import Expression, unknowns
-from gaokao_qa.solver.values import Value, format_value
+from gaokao_qa.solver.expression import Expression, Value, unknowns
+from gaokao_qa.solver.values import format_value
 
 
 @dataclass(frozen=True)

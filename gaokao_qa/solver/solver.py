@@ -1,23 +1,24 @@
-"""The solver's front door."""
+"""The solver's front door: a formula is calculated, and a word problem goes to the methods."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.solver.calculator import calculate
 from gaokao_qa.solver.candidates import Candidate, pool
 from gaokao_qa.solver.datasets import Example
-from gaokao_qa.solver.expression import render
+from gaokao_qa.solver.expression import parse, render
 from gaokao_qa.solver.features import WEIGHTS
 from gaokao_qa.solver.hybrid import Hybrid
 from gaokao_qa.solver.methods import Method
 from gaokao_qa.solver.methods.retrieval import Retrieval
-from gaokao_qa.solver.problem import Problem
-from gaokao_qa.solver.scope import out_of_scope
+from gaokao_qa.solver.problem import Problem, out_of_scope
 from gaokao_qa.solver.solution import Solution
+from gaokao_qa.solver.values import solutions
 
 METHODS = ("hybrid", "retrieval", "classifier", "search", "neural")
 MIN_CONFIDENCE = 0.15
+_WRAPPING = re.compile(r"^(?:解方程组?|计算):?|(?:=|等于)?(?:多少|几)?[?.]?$")
 
 
 def load_methods(name: str, examples: list[Example], weights: Path) -> dict[str, Method]:
@@ -86,3 +87,17 @@ def _solution(method: str, candidate: Candidate, confidence: float, problem: Pro
     if candidate.rounding:
         equation = f"{candidate.rounding}({equation})"
     return Solution(method, candidate.values, equation, confidence, problem.answer_unit, tree=candidate.equation)
+
+
+def calculate(problem: Problem) -> Solution | None:
+    """The value or every real solution; None if the text is anything but a formula."""
+    formula = _WRAPPING.sub("", problem.text)
+    try:
+        equation = parse(formula.replace(",", ";"))
+    except InputError:
+        return None
+    try:
+        values = tuple(value for solution in solutions(equation) for value in solution)
+    except ArithmeticError as error:
+        return Solution("calculator", reason=str(error))
+    return Solution("calculator", values, render(equation, problem.spellings), 1, tree=equation)

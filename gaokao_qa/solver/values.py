@@ -2,25 +2,20 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Self, TypeAlias
 
-from gaokao_qa.solver.expression import Expression, Node, evaluate, format_number, substitute, subtrees, unknowns
+from gaokao_qa.solver.expression import (
+    Expression,
+    Irrational,
+    Node,
+    Value,
+    evaluate,
+    format_number,
+    substitute,
+    subtrees,
+    unknowns,
+)
 
 TOLERANCE = 1e-4
-
-
-class Irrational(float):
-    """A root that is not a fraction. It computes as a float and prints as a surd, or past degree 2 in 12 digits."""
-
-    exact: str
-
-    def __new__(cls, value: float, exact: str) -> Self:
-        self = super().__new__(cls, value)
-        self.exact = exact
-        return self
-
-
-Value: TypeAlias = Fraction | Irrational
 
 
 def solutions(equation: Expression) -> list[tuple[Value, ...]]:

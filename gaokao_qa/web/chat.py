@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,14 +10,16 @@ import orjson
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from gaokao_qa.answer import Answer
 from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.export import chinese
 from gaokao_qa.questions import last_question
-from gaokao_qa.web.replies import DECLINED, reply
 from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Served, Service
 
 router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
 MODELS = {"gaokao-qa" + ("" if method is DEFAULT_METHOD else f"-{method}"): method for method in MethodName}
 Json = dict[str, Any]
+DECLINED = "无法作答：没有读到一道单项选择题。"  # holds no letter that a scorer could take for a choice
 
 
 class Part(BaseModel):
@@ -114,3 +117,22 @@ def _respond(service: Service, chat: Chat) -> tuple[Json, Json | None]:
     stops = [chat.stop] if isinstance(chat.stop, str) else chat.stop or []
     content = reply(answer, stops, chat.max_completion_tokens or chat.max_tokens)
     return {"role": "assistant", "content": content, "refusal": None}, answer.to_json()
+
+
+def reply(answer: Answer, stops: Sequence[str], max_characters: int | None) -> str:
+    """The fullest reply that a stop sequence or the length limit would not cut, since a cut would lose the answer.
+
+    Some scorers take the first capital letter and others the last, so the choice stands at both ends.
+    """
+    letter = answer.answer or ""
+    evidence = [chinese.cited(it) for it in answer.evidence if it.option in (letter, "")]
+    reasons = "".join([f"{chinese.choice(answer)}。", *chinese.cautions(answer), chinese.reasons(answer), *evidence])
+    forms = [
+        f"答案是{letter}。\n【解析】{reasons} <eoe>\n【答案】{letter} <eoa>",
+        f"【答案】{letter} <eoa>",
+        f"【答案】{letter}",
+    ]
+    uncut = (
+        it for it in forms if len(it) <= (max_characters or len(it)) and not any(stop in it for stop in stops if stop)
+    )
+    return next(uncut, letter)

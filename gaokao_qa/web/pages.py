@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import measured, tally
-from gaokao_qa.export.html import templates
+from gaokao_qa.export.answered import templates
 from gaokao_qa.export.output import printable
 from gaokao_qa.web.advice import advice
 from gaokao_qa.web.limits import LIMITS

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from gaokao_qa.bank import Blueprint, assemble_papers, read_blueprint
-from gaokao_qa.bank.ahp import ahp_weights
+from gaokao_qa.bank.blueprint import ahp_weights
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 

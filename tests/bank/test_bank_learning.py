@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gaokao_qa.bank import estimate_difficulty, guess_labels
-from gaokao_qa.bank.scoring import label_scores
+from gaokao_qa.bank.classify import label_scores
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.solver.equivalence import equivalent
+from gaokao_qa.solver.candidates import round_count
+from gaokao_qa.solver.evaluation import equivalent
 from gaokao_qa.solver.expression import Node, evaluate, from_prefix, parse, prefix, render
 from gaokao_qa.solver.problem import Problem
-from gaokao_qa.solver.rounding import round_count
 from gaokao_qa.solver.soundness import units_clash
 from gaokao_qa.solver.templates import fill, ground, normalise, to_template
 from gaokao_qa.solver.values import answers, format_value, solutions

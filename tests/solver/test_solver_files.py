@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from gaokao_qa.cli.solve import solve
 from gaokao_qa.errors import InputError
 from gaokao_qa.solver import evaluate_files, is_math_file, read_examples
-from gaokao_qa.solver.records import json_records
+from gaokao_qa.solver.datasets import json_records
 
 PEARS = "有9个梨，吃了4个，还剩几个？"
 app = typer.Typer()
