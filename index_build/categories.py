@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gaokao_qa.common.subjects import SUBJECT_WORDS
-from gaokao_qa.index.keys import Keys, keys_of
+from gaokao_qa.index.keys import SUBJECT_BITS, Keys, keys_of
 from index_build.titles import Titles
 
 MAX_DEPTH = 3  # unbounded, the descent from 历史 reaches most of Wikipedia
@@ -26,8 +26,9 @@ def category_tables(titles: Titles) -> tuple[Keys, NDArray[np.uint32], NDArray[n
     children = keys.searchsorted(keys_of(child for child, *parents in lists for _ in parents))
     parents = keys.searchsorted(keys_of(parent for _, *parents in lists for parent in parents))
     up = _matrix(children, parents, (len(keys), len(keys))) + sparse.eye_array(len(keys), dtype=bool, format="csr")
-    marks = np.array([[word in name for word in SUBJECT_WORDS.values()] for name in names], bool)
-    marks = marks.reshape(-1, len(SUBJECT_WORDS))[order]
+    words = [SUBJECT_WORDS[subject] for subject in sorted(SUBJECT_BITS, key=SUBJECT_BITS.__getitem__)]
+    marks = np.array([[word in name for word in words] for name in names], bool)
+    marks = marks.reshape(-1, len(words))[order]
     for _ in range(MAX_DEPTH):
         marks = up @ marks
     counts, domains = np.zeros(len(keys), np.uint32), []

@@ -15,7 +15,8 @@ from scipy import sparse
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES, PHRASES, Hit
 from gaokao_qa.index.keys import find, keys_of
-from gaokao_qa.index.vectors import idf
+from gaokao_qa.index.locate import open_index
+from gaokao_qa.index.vectors import VectorTable, idf
 from gaokao_qa.text import fold, squeeze
 
 _CANDIDATES = 30
@@ -27,9 +28,14 @@ def jieba_cut(folded: str, hmm: bool) -> list[str]:
     return list(jieba.cut(folded, HMM=hmm))
 
 
+def _words(index: Corpus) -> VectorTable:
+    (layer,) = index.layers
+    return layer.vectors["words"]
+
+
 def _counts(index: Corpus) -> sparse.csc_array:
     """Pages by words, recovered from the unit tf-idf vectors, in which a page's least count is taken to be 1."""
-    table = index.vectors["words"]
+    table = _words(index)
     counts = table.weights / idf(index.size, table.frequency).astype(np.float32)[table.columns]
     filled = np.diff(table.starts) > 0
     counts /= np.minimum.reduceat(counts, table.starts[:-1][filled]).repeat(np.diff(table.starts)[filled])
@@ -51,7 +57,7 @@ def by_bm25s(index: Corpus) -> Ranking:
 
 def by_rank_bm25(index: Corpus, words: Iterable[str]) -> Ranking:
     """rank-bm25, holding only the words that will be asked for, since all of them do not fit in memory."""
-    wanted = np.unique(find(index.vectors["words"].keys, keys_of(words)))[1:]
+    wanted = np.unique(find(_words(index).keys, keys_of(words)))[1:]
     rows = _counts(index)[:, wanted].tocsr()
     corpus = (
         wanted[rows.indices[start:end]].tolist() for start, end in zip(rows.indptr, rows.indptr[1:], strict=False)
@@ -61,12 +67,12 @@ def by_rank_bm25(index: Corpus, words: Iterable[str]) -> Ranking:
 
 
 class PeerIndex(Corpus):
-    """A quotation is looked for in the pages that BM25 ranks best for its words."""
+    """An index's largest layer alone. A quotation is looked for in the pages that BM25 ranks best for its words."""
 
     ranking: Ranking
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+        super().__init__([max(open_index(folder).layers, key=lambda layer: layer.size)], str(folder))
         self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
         for page in self.stored_pages():
             if not page.is_category:
@@ -87,7 +93,7 @@ class PeerIndex(Corpus):
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
         """As FullText.search."""
-        columns = find(self.vectors["words"].keys, keys_of(words))
+        columns = find(_words(self).keys, keys_of(words))
         return (
             [Hit(page, 0) for page in self.ranking(columns[columns >= 0].tolist(), limit)]
             if (columns >= 0).any()

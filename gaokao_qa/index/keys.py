@@ -1,7 +1,8 @@
 """Titles and words are stored as sorted 64-bit hashes, so tables open by memory map."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,20 @@ from xxhash import xxh3_64_intdigest
 
 Keys = NDArray[np.uint64]
 Ids = NDArray[np.int64]
+Counted = tuple[Keys, NDArray[Any]]  # sorted keys, and a count for each
+
+# A subject's bit in the byte that holds a page's domains. Stored indexes depend on these, so none may move.
+SUBJECT_BITS = {
+    "history": 0,
+    "geography": 1,
+    "politics": 2,
+    "biology": 3,
+    "chemistry": 4,
+    "physics": 5,
+    "math": 6,
+    "chinese": 7,
+}
+_SMALL_TABLE = 100_000  # keys
 
 
 def keys_of(strings: Iterable[str]) -> Keys:
@@ -22,6 +37,29 @@ def find(table: Keys, keys: Keys) -> Ids:
         return np.full(len(keys), -1)
     places = table.searchsorted(keys)
     return np.where(table.take(places, mode="clip") == keys, places, -1)
+
+
+def counts_of(table: Counted, keys: Keys) -> NDArray[np.int64]:
+    """The count of each key, 0 for one that the table lacks."""
+    places = find(table[0], keys)
+    found = np.zeros(len(keys), np.int64)
+    found[places >= 0] = table[1][places[places >= 0]]
+    return found
+
+
+class Tally:
+    """The sum of several tables of counts. The small are added up once; the large are only ever looked into."""
+
+    def __init__(self, tables: Sequence[Counted]) -> None:
+        self._tables = [table for table in tables if len(table[0]) > _SMALL_TABLE]
+        if small := [table for table in tables if len(table[0]) <= _SMALL_TABLE]:
+            keys, places = np.unique(np.concatenate([keys for keys, _ in small]), return_inverse=True)
+            sums = np.bincount(places, np.concatenate([counts for _, counts in small]))
+            self._tables.append((keys, sums.astype(np.int64)))
+
+    def of(self, keys: Keys) -> NDArray[np.int64]:
+        """The total count of each key."""
+        return sum((counts_of(table, keys) for table in self._tables), np.zeros(len(keys), np.int64))
 
 
 @lru_cache(2**16)

@@ -1,54 +1,50 @@
-"""Reads an index by memory map."""
+"""Reads one layer of an index by memory map."""
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from functools import cached_property, lru_cache
-from itertools import chain
+from functools import cached_property
+from itertools import chain, starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import daachorse
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest
 
 from gaokao_qa.common.ast_lock import map_array
-from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.fulltext import COLLECTIONS, FullText
-from gaokao_qa.index.keys import find, keys_of, tidy_title
+from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, Collection
+from gaokao_qa.index.keys import SUBJECT_BITS, Counted, Keys, counts_of, find, keys_of
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
-from gaokao_qa.text import fold, words
+from gaokao_qa.text import fold
 
-
-class Passage(NamedTuple):
-    """A few sentences of a page."""
-
-    page: int
-    start: int
-    end: int
+Ranges = Sequence[tuple[int, int]]  # each is [first, end)
 
 
 class Layer:
-    """One data folder. Pages are numbered from 0; `page(number)` gives one.
+    """One data folder, whose pages and passages are numbered from 0. A Corpus searches it.
 
     `facts` is what the manifest says of it: `pages`, `sources` and `sizes`, and optionally `hidden`, the
     [first, end) ranges of pages that count as absent, with `hidden_sources`, the names of their sources.
     """
 
     def __init__(self, data: Path, facts: dict[str, Any]) -> None:
-        self.data = data
+        self.data = data.absolute()
         self.facts = facts
+        # The same for a copy of the folder. Full-text files have random names, so no two builds share it.
+        self.identity = xxh3_64_hexdigest(ascii([data.name, sorted(facts["sizes"].items())]).encode())
         self.stored: int = facts["pages"]  # hidden pages included
         self.hidden = _merged(facts.get("hidden", ()))
-        self.size = self.stored - sum(end - first for first, end in self.hidden)
+        edges = [0, *chain.from_iterable(self.hidden), self.stored]
+        self._visible = list(zip(edges[::2], edges[1::2], strict=True))
+        self.size = sum(end - first for first, end in self._visible)
         self._hidden_sources = frozenset(facts.get("hidden_sources", ()))
         self.sources = [Source(**source) for source in facts["sources"] if source["name"] not in self._hidden_sources]
-        self.page = lru_cache(4096)(self._read_page)
-        self.folded = lru_cache(4096)(lambda number: fold(self.page(number).text))
         try:  # everything is mapped now, so that a rebuild cannot take it away
             for file, size in facts["sizes"].items():
                 if (data / file).stat().st_size != size:
@@ -58,7 +54,9 @@ class Layer:
                 name: np.memmap(data / name, mode="r") for name in (layout.RECORDS, layout.TRIE, layout.STUBS)
             }
             self.stop_words = frozenset((data / layout.STOP_WORDS).read_text("utf-8").split())
-            self.fulltext = {name: FullText(data / name) for name in COLLECTIONS}
+            pages, passages = self.hidden, [arrays["passage-starts"][list(span)].tolist() for span in self.hidden]
+            hidden = {PAGES: pages, PHRASES: pages, WIKI_PASSAGES: passages, OTHER_PASSAGES: passages}
+            self.collections = {name: Collection(data / name, numbers) for name, numbers in hidden.items()}
         except (OSError, ValueError) as error:
             problem = f"the index is damaged or cannot be opened ({error}); build it again"
             raise InputError(f"{data.parent}: {problem}") from None
@@ -66,72 +64,112 @@ class Layer:
             kind: VectorTable(*(arrays[f"{kind}-{part.name}"] for part in fields(VectorTable))) for kind in VECTOR_KINDS
         }
         self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
+        self.passages: NDArray[np.uint32] = arrays["passages"]  # rows of (page, start, end)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Layer, (self.data.absolute(), self.facts)
+        return Layer, (self.data, self.facts)
 
     def numbers(self) -> Iterator[int]:
         """The numbers of the pages that are not hidden."""
-        edges = [0, *chain.from_iterable(self.hidden), self.stored]
-        return chain.from_iterable(map(range, edges[::2], edges[1::2]))
+        return _numbers(self._visible)
 
-    def _read_page(self, number: int) -> Page:
+    def hides(self, page: int) -> bool:
+        """Whether a page counts as absent."""
+        return any(first <= page < end for first, end in self.hidden)
+
+    def page(self, number: int) -> Page:
+        """Read a page, even a hidden one."""
         start, end = self._arrays["record-starts"][number : number + 2]
         return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
 
     def stored_pages(self) -> Iterator[Page]:
-        """Everything the index was built from: articles, then redirects and categories."""
-        yield from map(self._read_page, self.numbers())
+        """What the layer was built from, less what is hidden: articles, then redirects and categories."""
+        yield from map(self.page, self.numbers())
         stubs = zstandard.ZstdDecompressor().stream_reader(self._files[layout.STUBS].data, read_across_frames=True)
         for page in map(Page.decode, io.BufferedReader(stubs)):
             if page.source.name not in self._hidden_sources:
                 yield page
 
-    def titled(self, folded_titles: Sequence[str]) -> list[list[int]]:
-        """For each folded title, the pages that have it or that it redirects to."""
-        table, pages, keys = self._arrays["title-keys"], self._arrays["title-pages"], keys_of(folded_titles)
-        spans = zip(table.searchsorted(keys).tolist(), table.searchsorted(keys, "right").tolist(), strict=True)
-        return [pages[start:end].tolist() if start < end else [] for start, end in spans]
+    def is_wiki(self, page: int) -> bool:
+        """Whether a page is from a wiki."""
+        return bool(self._arrays["wiki"][page])
 
-    def find(self, title: str) -> list[int]:
-        """The pages for a title as a person types it, in either script; an exact spelling comes first."""
-        whole, tidy = self.titled([fold(title.strip()), fold(tidy_title(title))])
-        return sorted(whole or tidy, key=lambda number: self.page(number).title != title)
+    def in_domain(self, page: int, subject: str) -> bool:
+        """Whether a page is in the subject's categories, or in none at all."""
+        return bool(self._arrays["domains"][page] >> SUBJECT_BITS[subject] & 1)
 
-    def link_counts(self, folded_titles: Sequence[str]) -> NDArray[np.int64]:
-        """How many pages link to each title, spelt that way."""
-        places = find(self._arrays["title-keys"], keys_of(folded_titles))
-        return np.where(places >= 0, self._arrays["title-links"][places], 0)
+    def passages_of(self, page: int) -> NDArray[np.uint32]:
+        """A page's rows of `passages`."""
+        first, last = self._arrays["passage-starts"][page : page + 2]
+        return self.passages[first:last]
+
+    def titled(self, keys: Keys) -> Iterator[tuple[int, list[int]]]:
+        """The place of each key that is a title here, with the pages that have it or that it redirects to."""
+        table = self._arrays["title-keys"]
+        starts, ends = table.searchsorted(keys), table.searchsorted(keys, "right")
+        for place in (starts < ends).nonzero()[0].tolist():
+            pages = self._arrays["title-pages"][starts[place] : ends[place]].tolist()
+            if pages := [page for page in pages if not self.hides(page)] if self.hidden else pages:
+                yield place, pages
 
     @cached_property
     def _trie(self) -> Any:
         return daachorse.CharwiseDoubleArrayAhoCorasick.deserialize(self._files[layout.TRIE].tobytes())
 
-    def title_spans(self, folded: str) -> list[tuple[int, int]]:
-        """The spans of the leftmost longest titles in a text."""
-        return [(start, end) for start, end, _ in self._trie.find(folded)]
+    def title_spans(self, folded: str, edge: int = 0) -> list[tuple[int, int]]:
+        """The spans of the leftmost longest titles in a text, from `edge` on."""
+        spans: list[tuple[int, int]] = []
+        while True:
+            found = [(edge + start, edge + end) for start, end, _ in self._trie.find(folded[edge:])]
+            for start, end in found:
+                edge = self._visible_title_end(folded, start, end) if self.hidden else end
+                if edge > start:
+                    spans.append((start, edge))
+                if edge < end:  # a hidden title, which may have covered the start of others
+                    edge = max(edge, start + 1)
+                    break
+            else:
+                return spans
 
-    def is_wiki(self, page: int) -> bool:
-        """Whether a page is from a wiki, and not from the starter, a textbook or a bank."""
-        return bool(self._arrays["wiki"][page])
+    def _visible_title_end(self, folded: str, start: int, end: int) -> int:
+        """Where the longest title of a visible page that opens this span ends; `start` if there is none."""
+        prefixes = [folded[start:at] for at in range(start + 1, end + 1)]
+        titles = [prefixes[place] for place, _ in self.titled(keys_of(prefixes))]
+        return start + max((len(title) for title in titles if any(map(str.isalnum, title))), default=0)
 
-    def in_domain(self, page: int, subject: str) -> bool:
-        """Whether a page is in the subject's categories. An uncategorised page is in every domain."""
-        return bool(self._arrays["domains"][page] >> list(SUBJECT_WORDS).index(subject) & 1)
+    @property
+    def _is_mostly_hidden(self) -> bool:
+        """Whether it is cheaper to count the visible pages than to take the hidden from the stored totals."""
+        return 2 * self.size < self.stored
 
-    def content_words(self, folded: str) -> list[str]:
-        """The words of a text that are not stop words."""
-        return [word for word in words(folded) if word not in self.stop_words]
+    def term_counts(self, kind: str) -> list[Counted]:
+        """Tables that add up to the number of visible pages that have each word, link or category."""
+        table = self.vectors[kind]
+        if self._is_mostly_hidden:
+            return [table.counted(self._visible)]
+        keys, hidden = table.counted(self.hidden)
+        return [(table.keys, table.frequency), (keys, -hidden)]
 
-    def passage(self, number: int) -> Passage:
-        """Where a passage lies."""
-        return Passage(*self._arrays["passages"][number].tolist())
+    def link_counts(self, keys: Keys) -> NDArray[np.int64]:
+        """How many visible pages link to each title, spelt that way, whichever layer has its page."""
+        if self._is_mostly_hidden:
+            return counts_of(self._links_of_the_fewer, keys)
+        places, links = find(self._arrays["title-keys"], keys), self.vectors["links"]
+        # The vectors file a link under the page that it leads to, so they keep its spelling only if that is elsewhere.
+        elsewhere = counts_of((links.keys, links.frequency), keys)
+        counts = np.where(places >= 0, self._arrays["title-links"][places], elsewhere)
+        return counts - counts_of(self._links_of_the_fewer, keys) if self.hidden else counts
 
-    def passages_of(self, page: int) -> NDArray[np.uint32]:
-        """A page's passages, as rows of (page, start, end)."""
-        first, last = self._arrays["passage-starts"][page : page + 2]
-        rows: NDArray[np.uint32] = self._arrays["passages"][first:last]
-        return rows
+    @cached_property
+    def _links_of_the_fewer(self) -> Counted:
+        """How many of the hidden pages link to each title, or of the visible if the layer is mostly hidden."""
+        pages = map(self.page, _numbers(self._visible if self._is_mostly_hidden else self.hidden))
+        links = (set(fold("\n".join(page.links)).split("\n")) for page in pages if page.links)
+        return np.unique(keys_of(chain.from_iterable(links)), return_counts=True)
+
+
+def _numbers(ranges: Ranges) -> Iterator[int]:
+    return chain.from_iterable(starmap(range, ranges))
 
 
 def _merged(ranges: Iterable[Sequence[int]]) -> tuple[tuple[int, int], ...]:

@@ -1,15 +1,16 @@
 """Sparse unit vectors of pages and texts, and the arithmetic that the paper's method does on them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats
-from gaokao_qa.index.keys import Keys, find, keys_of
+from gaokao_qa.index.keys import Counted, Keys, Tally, counts_of, find, keys_of
 
 VECTOR_KINDS = ("words", "links", "categories")
 
@@ -24,6 +25,10 @@ class Vector(NamedTuple):
 
     columns: NDArray[Any]
     weights: NDArray[Any]
+
+
+def _unit(columns: NDArray[Any], weights: NDArray[Any]) -> Vector:
+    return Vector(columns, weights / (np.linalg.norm(weights) or 1))
 
 
 @dataclass(frozen=True)
@@ -47,14 +52,52 @@ class VectorTable:
         columns = find(self.keys, keys_of(counts))
         known = columns.argsort()[np.count_nonzero(columns < 0) :]
         weights = np.fromiter(counts.values(), float)[known] * idf(len(self.starts) - 1, self.frequency[columns[known]])
-        return Vector(columns[known].astype(np.uint32), weights / (np.linalg.norm(weights) or 1))
+        return _unit(columns[known].astype(np.uint32), weights)
 
     def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
         """On how many pages each term occurs."""
-        columns = find(self.keys, keys_of(terms))
-        found = np.zeros(len(columns), np.int64)
-        found[columns >= 0] = self.frequency[columns[columns >= 0]]
-        return found
+        return counts_of((self.keys, self.frequency), keys_of(terms))
+
+    def counted(self, ranges: Sequence[tuple[int, int]]) -> Counted:
+        """On how many of the pages in these ranges each term occurs."""
+        rows = [self.columns[self.starts[first] : self.starts[end]] for first, end in ranges]
+        columns, counts = np.unique(np.concatenate([self.columns[:0], *rows]), return_counts=True)
+        return self.keys[columns], counts
+
+
+class SharedVectors:
+    """The vectors of several layers in one space: a term's column is its key, and its idf is that of all the pages.
+
+    `locate` gives a page's table and its row there, and `counted` the tables that add up to the terms' frequencies.
+    """
+
+    def __init__(
+        self, pages: int, locate: Callable[[int], tuple[VectorTable, int]], counted: Callable[[], list[Counted]]
+    ) -> None:
+        self._pages, self._locate, self._counted = pages, locate, counted
+        self.row = lru_cache(4096)(self._reweighted)
+
+    @cached_property
+    def _frequency(self) -> Tally:
+        return Tally(self._counted())
+
+    def _reweighted(self, page: int) -> Vector:
+        """A page's vector, with its layer's idf divided out and the shared idf multiplied in."""
+        table, number = self._locate(page)
+        columns, weights = table.row(number)
+        keys, own_idf = table.keys[columns], idf(len(table.starts) - 1, table.frequency[columns])
+        return _unit(keys, weights / own_idf * idf(self._pages, self._frequency.of(keys)))
+
+    def of_terms(self, terms: Sequence[str]) -> Vector:
+        """The unit tf-idf vector of a text's terms; those that no page has are left out."""
+        keys, counts = np.unique(keys_of(terms), return_counts=True)
+        frequency = self._frequency.of(keys)
+        known = frequency > 0
+        return _unit(keys[known], counts[known] * idf(self._pages, frequency[known]))
+
+    def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
+        """On how many pages each term occurs."""
+        return self._frequency.of(keys_of(terms))
 
 
 def cosine(text: Vector, other: Vector) -> float:
@@ -83,4 +126,4 @@ def _pool(vectors: Sequence[Vector]) -> tuple[Vector, NDArray[np.int64], NDArray
     columns, places = np.unique(np.concatenate([vector.columns for vector in vectors]), return_inverse=True)
     weights = np.concatenate([vector.weights for vector in vectors])
     sums = np.bincount(places, weights)
-    return Vector(columns, sums / (np.linalg.norm(sums) or 1)), places, weights
+    return _unit(columns, sums), places, weights

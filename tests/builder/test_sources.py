@@ -51,7 +51,7 @@ def test_shards_redirect_to_each_other_and_give_the_date(tmp_path):
         tmp_path, {"zhwiki-2026-03-01-p1p1.xml": first, "zhwiki-2026-03-01-p2p2.xml": second, "SHA256SUMS": "x"}
     )
     assert engine.page("秦")[0].text == "定都咸阳。"
-    assert engine.index.manifest["dump_date"] == "2026-03-01"
+    assert engine.index.layers[-1].facts["dump_date"] == "2026-03-01"
 
 
 def test_wikiextractor_and_cirrus(tmp_path):
