@@ -2,14 +2,17 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question, read_questions
 
 RESULTS = Path(__file__).parent / "results"
+SETS = Path(__file__).parent / "sets"
 
 
 def data_folder() -> Path:
@@ -17,20 +20,31 @@ def data_folder() -> Path:
     return Path(os.environ.get("GAOKAO_QA_DATA") or sys.exit("Set GAOKAO_QA_DATA to the data folder."))
 
 
-def development() -> list[Question]:
-    """The 299 GKHMC questions on which settings may be chosen."""
-    return [it for name in ("qs-a", "qs-b") for it in read_questions(data_folder() / f"questions/{name}.jsonl")]
+def gkhmc(file: Path | None = None) -> list[Question]:
+    """All 744 GKHMC questions, from the public Gaokao744.xml."""
+    return read_questions(file or data_folder() / "questions/gkhmc/Gaokao744.xml")
 
 
-def gkhmc() -> list[Question]:
-    """All 744 GKHMC questions."""
-    return read_questions(data_folder() / "questions/gkhmc/Gaokao744.xml")
+def development(file: Path | None = None) -> list[Question]:
+    """The 299 GKHMC questions on which settings may be chosen, with their model-labelled sets and gold titles."""
+    labels = [orjson.loads(line) for line in (SETS / "development.jsonl").read_bytes().splitlines()]
+    questions = _with_ids([label["id"] for label in labels], file)
+    return [
+        replace(question, set=label["set"], gold_pages=tuple(label["gold_pages"]))
+        for question, label in zip(questions, labels, strict=True)
+    ]
 
 
-def test() -> list[Question]:
+def test(file: Path | None = None) -> list[Question]:
     """The 445 GKHMC questions that are not for development."""
-    seen = {question.id for question in development()}
-    return [question for question in gkhmc() if question.id not in seen]
+    return _with_ids((SETS / "test.txt").read_text("utf-8").split(), file)
+
+
+def _with_ids(ids: list[str], file: Path | None) -> list[Question]:
+    questions = {question.id: question for question in gkhmc(file)}
+    if absent := [it for it in ids if it not in questions]:
+        raise InputError(f"{file or data_folder()}: no question {absent[0]}; use Gaokao744.xml of IACASNLPIR/GKHMC")
+    return [questions[it] for it in ids]
 
 
 def evaluation_questions() -> list[Question]:
