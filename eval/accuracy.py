@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from eval import data
@@ -12,11 +11,9 @@ from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation import evaluate
 from gaokao_qa.evaluation.plots import plots
 from gaokao_qa.evaluation.tables import Table, tables, with_interval
-from gaokao_qa.index.page import Page, Source
 from gaokao_qa.plugins import Reader
 from gaokao_qa.questions import Question, read_questions
 from index_build.builder import build
-from index_build.sources.batch import from_text
 
 PAGE = "results.md"
 METHODS = ["best", "best:evidence=off", "best:wording=off", "paper", "bm25"]
@@ -99,11 +96,9 @@ def other_sets() -> dict[str, Any]:
 
 def gkmc() -> dict[str, Any]:
     """Evidence retrieval against human gold, with GKMC's paragraphs as the corpus."""
-    questions = read_questions(data.data_folder() / "questions/gkmc/dataset.json")
-    paragraphs = {number: text for it in questions for number, text in it.extra["paragraphs"].items()}
-    pages = [from_text(Page(f"¶{number}¶", Source("GKMC", "notes")), text) for number, text in paragraphs.items()]
-    build([], WORK / "gkmc", starter=False, pages=pages)
-    questions = [replace(it, gold_pages=tuple(f"¶{number}¶" for number in it.gold_pages)) for it in questions]
+    file = data.data_folder() / "questions/gkmc/dataset.json"
+    build([file], WORK / "gkmc", starter=False)
+    questions = read_questions(file)
     methods = ["best", "best:evidence=off", "paper", "bm25"]
     figures = evaluate(Engine.open(WORK / "gkmc"), questions, methods, workers=None, progress=True).figures
     rows = (

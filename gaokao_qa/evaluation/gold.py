@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 
 from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.index.page import ID_MARK, title_for_id
 from gaokao_qa.text import fold
+
+
+def document_name(title: str) -> str:
+    """A title or a document's id in the form that is compared, and that TREC files hold: folded, without spaces."""
+    return "_".join(fold(title).strip(ID_MARK).split()) or "_"
+
+
+def resolve(index: Corpus, title: str) -> list[str]:
+    """The names of the pages that a title, a redirect or a document's id leads to."""
+    numbers = index.find(title_for_id(title)) or index.find(title)
+    return [document_name(index.page(number).title) for number in numbers]
 
 
 class Gold:
@@ -13,13 +25,14 @@ class Gold:
         self._names: dict[str, str] = {}  # a title may lead to a page in each source; any of them is a hit
         self.missing = []
         for title in dict.fromkeys(titles):
-            targets = [fold(index.page(page).title) for page in index.find(title)]
+            targets = resolve(index, title)
             if not targets:
                 self.missing.append(title)
-            name = next((self._names[it] for it in targets if it in self._names), (targets or [fold(title)])[0])
-            self._names |= dict.fromkeys(targets or [name], name)
+                targets = [document_name(title)]
+            name = next((self._names[it] for it in targets if it in self._names), targets[0])
+            self._names |= dict.fromkeys(targets, name)
         self.pages = set(self._names.values())
 
     def name(self, titles: Iterable[str]) -> list[str]:
         """Retrieved titles, in order and each once, under the names that `pages` uses."""
-        return list(dict.fromkeys(self._names.get(title, title) for title in map(fold, titles)))
+        return list(dict.fromkeys(self._names.get(name, name) for name in map(document_name, titles)))

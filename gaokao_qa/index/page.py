@@ -19,6 +19,12 @@ class Source:
 
 WIKIPEDIA = Source("wikipedia", "wiki", "CC BY-SA 4.0", "https://zh.wikipedia.org")
 STARTER = Source("starter (model-written)", "starter", "MIT")
+ID_MARK = "¶"
+
+
+def title_for_id(name: str | int) -> str:
+    """The title of a document that has only an id, marked so that a number in a question is not taken for it."""
+    return f"{ID_MARK}{str(name).strip()}{ID_MARK}"
 
 
 @dataclass

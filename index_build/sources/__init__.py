@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from index_build.sources import extracts, mediawiki, notes
+from index_build.sources import corpora, extracts, mediawiki, notes
 from index_build.sources.batch import Batch
 
 _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
@@ -22,6 +22,9 @@ _DUMP_FORMATS: list[tuple[bytes, Callable[[IO[bytes], str], Iterator[Batch]]]] =
     (rb'<doc id="', extracts.doc_batches),
     (rb'\{\s*"index"\s*:\s*\{', extracts.cirrus_batches),
     (rb'\{[^\n]*"url":\s*"(https?://zh\.wikipedia\.org/wiki)?\?curid=', extracts.json_batches),
+    (rb'\{(?=[^\n]*"contents"\s*:)(?![^\n]*"text"\s*:)', corpora.contents_batches),
+    (rb'(?s)[\[{].*?"paragraph_a"\s*:\s*\[', corpora.gkmc_batches),
+    (rb"PAR1\x15", corpora.parquet_batches),
 ]
 _COMPANIONS = re.compile(r"[.~].*|SHA\d+SUMS|Thumbs\.db|desktop\.ini|.*\.part|.*-multistream-index.*|_SUCCESS")
 
@@ -85,7 +88,9 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], Iterable[Batch]]]:
             read = next((read for opening, read in _DUMP_FORMATS if re.match(opening, head)), None)
             if not read and path.suffix.lower() not in notes.SUFFIXES:
                 known = ", ".join(notes.SUFFIXES)
-                raise _UnknownFormat(f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, or notes ({known})")
+                raise _UnknownFormat(
+                    f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, a Parquet file, or notes ({known})"
+                )
             yield file, read(stream, str(path)) if read else [partial(notes.pages, path)]
     except EOFError:
         raise InputError(f"{path}: the file is truncated; download it again") from None

@@ -2,6 +2,7 @@
 
 import html
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any
@@ -9,7 +10,7 @@ from typing import IO, Any
 import orjson
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.index.page import WIKIPEDIA, Page
+from gaokao_qa.index.page import WIKIPEDIA, Page, Source
 from index_build.sources.batch import Batch, Block, blocks, from_text, tidy_titles
 from index_build.wikitext import render
 from index_build.wikitext.variants import choose_variants
@@ -24,23 +25,23 @@ def doc_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
 
 def json_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
     """WikiExtractor's JSON lines."""
-    return (partial(_json_pages, block, _extracted_record) for block in blocks(stream, file, b"\n"))
+    return (partial(json_pages, block, extracted_record) for block in blocks(stream, file, b"\n"))
 
 
 def cirrus_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
     """CirrusSearch's bulk format, in which an action line comes before each page."""
-    return (partial(_json_pages, block, _cirrus_record) for block in blocks(stream, file, b"\n"))
+    return (partial(json_pages, block, _cirrus_record) for block in blocks(stream, file, b"\n"))
 
 
-def _json_pages(block: Block, read: Callable[[Any], list[Page]]) -> Iterator[Page]:
+def json_pages(block: Block, read: Callable[[Any], list[Page]], fields: str = '"title" and "text"') -> Iterator[Page]:
     """The pages that `read` makes of each line of JSON."""
-    for line, written in enumerate(block.data.split(b"\n"), block.line):
+    for line, written in enumerate(block.data.removeprefix(BOM_UTF8).split(b"\n"), block.line):
         try:
             yield from read(orjson.loads(written)) if written.strip() else []
         except orjson.JSONDecodeError as error:
             raise InputError.at(block.file, line, f"not valid JSON, or truncated: {error.msg}") from None
         except (KeyError, TypeError, AttributeError, ValueError):
-            raise InputError.at(block.file, line, 'expected an object whose "title" and "text" are text') from None
+            raise InputError.at(block.file, line, f"expected an object whose {fields} are text") from None
 
 
 def _docs(block: Block) -> Iterator[Page]:
@@ -51,13 +52,14 @@ def _docs(block: Block) -> Iterator[Page]:
         if not closer:
             line = block.line + text.count("\n", 0, text.find(f'<doc id="{page_id}"'))
             raise InputError.at(block.file, line, f"truncated: {title} has no </doc>")
-        yield from _extracted_record({"id": page_id, "revid": revision, "title": html.unescape(title), "text": body})
+        yield from extracted_record({"id": page_id, "revid": revision, "title": html.unescape(title), "text": body})
 
 
-def _extracted_record(record: dict[str, Any]) -> list[Page]:
+def extracted_record(record: dict[str, Any], source: Source = WIKIPEDIA) -> list[Page]:
+    """The page of an article whose markup another program has removed, unless nothing is left of it."""
     title, text = record["title"].strip(), choose_variants(html.unescape(record["text"])).strip()
     first, _, rest = text.partition("\n")
-    page = Page(title, WIKIPEDIA, page_id=int(record.get("id") or 0), revision=int(record.get("revid") or 0))
+    page = Page(title, source, page_id=int(record.get("id") or 0), revision=int(record.get("revid") or 0))
     from_text(page, (rest if first.strip() == title else text).replace("（）", ""))
     return [page] if title and page.text else []  # WikiExtractor writes a redirect as an empty page
 
