@@ -65,7 +65,7 @@ def published(row: Row) -> str:
     """A row's accuracy as eval.accuracy last recorded it."""
     methods = orjson.loads((data.RESULTS / "accuracy.json").read_bytes())["test"]["methods"]
     name = f"{row.method}+{row.reader}" if row.reader else row.method
-    return with_interval(methods[name]) if name in methods else "none"
+    return f"{100 * methods[name]['accuracy']:.1f}" if name in methods else "none"
 
 
 def main() -> None:

@@ -58,3 +58,8 @@ def test_the_sets_rebuilt_from_the_public_file_are_the_development_files(data, t
 
 def test_the_citation_names_this_version():
     assert re.search(r"(?m)^version: (.+)", (ROOT / "CITATION.cff").read_text("utf-8"))[1] == __version__
+
+
+def test_the_readme_gives_the_published_figure_of_each_row():
+    in_readme = re.findall(r"(?m)^\|[^|]+\| \**([\d.]+)%\** \|$", (ROOT / "README.md").read_text("utf-8"))
+    assert in_readme == [reproduce.published(row) for row in reproduce.ROWS]
