@@ -16,9 +16,8 @@ from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer
 from gaokao_qa.engine import Engine
 from gaokao_qa.questions import Question
-from gaokao_qa.score.readers.encoder.features import Encoder
 from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable, row_of, tempered
-from gaokao_qa.score.readers.encoder.top import TopLayer, mean_verdicts
+from gaokao_qa.score.readers.encoder.model import Encoder, TopLayer, mean_verdicts
 
 _OTHERS = 6  # one in this many questions of the other subjects is used
 _TOPS = 3  # each is trained without one fold of the history questions

@@ -9,8 +9,8 @@ from eval.indexes import WORK
 from gaokao_qa.answer import Answer
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
-from gaokao_qa.score.readers.encoder.features import LAYERS, Encoded, Encoder
 from gaokao_qa.score.readers.encoder.inputs import Input
+from gaokao_qa.score.readers.encoder.model import LAYERS, Encoded, Encoder
 
 _CACHE = WORK / f"encoder-{'-'.join(map(str, LAYERS))}"
 

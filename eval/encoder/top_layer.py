@@ -9,10 +9,8 @@ from tqdm import tqdm
 
 from eval.encoder.cases import Case
 from gaokao_qa.common.probability import Floats
-from gaokao_qa.score.readers.encoder.bert import Layer
-from gaokao_qa.score.readers.encoder.features import FROZEN
-from gaokao_qa.score.readers.encoder.linear import Map, exact
-from gaokao_qa.score.readers.encoder.top import TopLayer
+from gaokao_qa.score.readers.encoder.bert import Layer, Map, exact
+from gaokao_qa.score.readers.encoder.model import FROZEN, TopLayer
 
 _RANK, _EPOCHS, _BATCH, _RATE = 16, 2, 16, 0.002
 

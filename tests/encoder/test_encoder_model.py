@@ -11,13 +11,11 @@ from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
-from gaokao_qa.score.readers.encoder import linear
+from gaokao_qa.score.readers.encoder import bert
 from gaokao_qa.score.readers.encoder.bert import Layer
 from gaokao_qa.score.readers.encoder.checkpoint import read_checkpoint
-from gaokao_qa.score.readers.encoder.features import Encoder
-from gaokao_qa.score.readers.encoder.inputs import Input
-from gaokao_qa.score.readers.encoder.sentences import best_sentences
-from gaokao_qa.score.readers.encoder.top import TopLayer
+from gaokao_qa.score.readers.encoder.inputs import Input, best_sentences
+from gaokao_qa.score.readers.encoder.model import Encoder, TopLayer
 
 LOGIC = analyse(Question("秦朝的制度是", {"A": "郡县", "B": "科举制度", "C": "行省"}))
 
@@ -28,7 +26,7 @@ def found(*passages):
 
 @pytest.fixture
 def features(tiny, monkeypatch):
-    monkeypatch.setattr("gaokao_qa.score.readers.encoder.features.fastest", lambda: linear.exact)
+    monkeypatch.setattr("gaokao_qa.score.readers.encoder.model.fastest", lambda: bert.exact)
     encoder = Encoder(tiny)
     return lambda logic, answer: encoder.encode(Input.of(encoder.vocabulary, logic, answer)).features
 
@@ -56,7 +54,7 @@ def test_a_layer_agrees_with_torchs_own(tiny):
     oracle = torch.nn.TransformerEncoderLayer(128, 2, 128, 0, "gelu", 1e-12)
     oracle.load_state_dict(state)
     states, mask = torch.randn(9, 128), torch.nn.Transformer.generate_square_subsequent_mask(9)
-    ours = Layer(read_checkpoint(tiny)[1], 0, linear.exact)(states, states, mask)
+    ours = Layer(read_checkpoint(tiny)[1], 0, bert.exact)(states, states, mask)
     torch.testing.assert_close(ours, oracle(states, mask), atol=1e-4, rtol=0)
 
 
@@ -90,13 +88,13 @@ def test_the_fastest_map_is_close_to_the_exact_one():
     torch.manual_seed(0)
     weight, bias, inputs = torch.randn(96, 256), torch.randn(96), torch.randn(7, 256) + 2
     inputs[0] *= 100  # must not coarsen the other tokens
-    exact = linear.exact(weight, bias)(inputs)
-    assert ((linear.fastest()(weight, bias)(inputs) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+    exact = bert.exact(weight, bias)(inputs)
+    assert ((bert.fastest()(weight, bias)(inputs) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
 
 
 def test_float32_is_used_where_int8_kernels_are_missing(monkeypatch):
     monkeypatch.setattr(torch.ops, "onednn", object())
-    assert linear.fastest.__wrapped__() is linear.exact
+    assert bert.fastest.__wrapped__() is bert.exact
 
 
 def test_training_the_top_layer_finds_the_keys(tiny, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.score.readers.encoder.wordpiece import Vocabulary
+from gaokao_qa.score.readers.encoder.inputs import Vocabulary
 
 MODEL = "google-bert/bert-base-chinese"
 _FILES = ("vocab.txt", "model.safetensors")
