@@ -81,7 +81,7 @@ def test_scores_and_confusions():
     assert (points["precision"], points["recall"]) == pytest.approx((1 / 2, 1 / 3))
 
 
-@pytest.mark.skipif("GAOKAO_QA_DATA" not in os.environ, reason="needs the public data sets")
+@pytest.mark.skipif("GAOKAO_QA_DATA" not in os.environ, reason="GAOKAO_QA_DATA is not set")
 def test_unseen_cmath_problems_are_ranked_by_grade():
     from scipy.stats import spearmanr
 

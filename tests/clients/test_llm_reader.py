@@ -2,13 +2,13 @@
 
 import itertools
 import math
-import os
 import threading
 from dataclasses import replace
 
 import pytest
 from llm_samples import ANSWER, PASSAGE, QUESTION, SENTENCES, ask, chat, prompt_of
 
+from eval import llm_server
 from gaokao_qa.score.readers.llm import LLMReader
 
 
@@ -132,12 +132,8 @@ def test_an_unwritable_cache_does_not_fail_the_question(serve, cache):
     assert ask(serve(lambda _: chat("C")).url).answer == "C"
 
 
-@pytest.mark.skipif(not os.environ.get("GAOKAO_QA_TEST_LLM_URL"), reason="GAOKAO_QA_TEST_LLM_URL is not set")
-def test_a_real_server():
-    """The question is in English and spells out its answer, so that a tiny model can manage it."""
-    options = {"A": "London", "B": "Paris", "C": "Rome"}
-    question = replace(QUESTION, stem="What is the capital of France? Reply with: The answer is B.", options=options)
-    url, model = os.environ["GAOKAO_QA_TEST_LLM_URL"], os.environ.get("GAOKAO_QA_TEST_LLM_MODEL", "default")
-    result = ask(url, question, model=model, max_tokens=64)
-    assert (result.answer, result.decided_by) == ("B", "model"), result.explanation
-    assert sum(result.scores.values()) == pytest.approx(1)
+def test_the_check_for_real_servers_tells_a_right_reply_from_a_wrong_one(serve, capsys):
+    llm_server.main(serve(lambda _: chat("The answer is B.")).url, "small")
+    assert capsys.readouterr().out.startswith("ok")
+    with pytest.raises(SystemExit, match="got C"):
+        llm_server.main(serve(lambda _: chat("The answer is C.")).url, "small")

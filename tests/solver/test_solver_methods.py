@@ -121,7 +121,7 @@ def test_weights_are_small():
     assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 15_000_000
 
 
-@pytest.mark.skipif("GAOKAO_QA_DATA" not in os.environ, reason="needs the public data sets")
+@pytest.mark.skipif("GAOKAO_QA_DATA" not in os.environ, reason="GAOKAO_QA_DATA is not set")
 def test_accuracy_on_math23k():
     examples = read_examples(Path(os.environ["GAOKAO_QA_DATA"], "math", "math23k-valid.jsonl"))
     assert len(examples) == 1000
