@@ -8,6 +8,7 @@ import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, say_table
+from gaokao_qa.common.files import is_same_file
 from gaokao_qa.errors import InputError
 
 
@@ -16,6 +17,16 @@ def evaluate(
     index: options.IndexFolder = None,
     method: Annotated[list[str] | None, typer.Option(help=f"{options.METHOD_HELP} Repeat to compare.")] = None,
     reader: Annotated[list[str] | None, typer.Option(help="Also compare encoder, llm or llm-closed-book.")] = None,
+    predictions: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help='Also compare answers given as {"id", "answer"} lines.')
+    ] = None,
+    run: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Also compare a TREC run against the gold pages.")
+    ] = None,
+    depth: Annotated[
+        int | None, typer.Option(min=1, metavar="K", help="Score only the first K pages of each ranking.")
+    ] = None,
+    retriever: options.RetrieverName = None,
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
     model: options.Model = None,
@@ -32,25 +43,41 @@ def evaluate(
     Examples:
       gaokao-qa eval qs-a.jsonl qs-b.jsonl --method best --method paper --method bm25 --report out
       gaokao-qa eval qs-a.jsonl --method paper --method paper:centrality=links,k=10
+      gaokao-qa eval qs-a.jsonl --method bm25 --run dense.trec --predictions mine.jsonl --depth 6
     """
     from gaokao_qa import solver
 
     if all(file != "-" and solver.is_math_file(file) for file in files):
         if report:
             raise InputError("--report is for multiple-choice questions; use --json for math problems")
+        if predictions or run:
+            raise InputError("--predictions and --run are for multiple-choice questions")
         figures, rows = solver.evaluate_files(files, method or ["hybrid"], examples)
         say_json(figures) if as_json else say_table(rows)
         return
     from gaokao_qa import evaluation
-    from gaokao_qa.engine import Engine
     from gaokao_qa.evaluation.tables import tables
 
-    with options.questions_in(files, need_keys=True) as questions:
+    for file in [*(predictions or []), *(run or [])]:
+        if report and is_same_file(file.resolve().parent, report):
+            raise InputError(f"{file}: the report could replace this file; give --report another folder")
+    only_runs = run and not (method or reader or predictions or retriever)
+    with options.questions_in(files, need_keys=not only_runs) as questions:
         readers = [it for name in reader or [] if (it := options.reader_named(name, llm_url, llm_model))]
-        engine, progress = Engine.open(index, model=model), sys.stderr.isatty()
+        engine = options.open_engine(index, model, retriever)
         done = evaluation.evaluate(
-            engine, questions, method or ["best"], readers=readers, workers=workers, progress=progress
+            engine,
+            questions,
+            method or (["best"] if retriever else None),
+            readers=readers,
+            predictions=predictions or [],
+            runs=run or [],
+            depth=depth,
+            workers=workers,
+            progress=sys.stderr.isatty(),
         )
+        for warning in done.figures["warnings"]:
+            say(f"warning: {warning}", err=True)
         if as_json:
             say_json(done.figures)
         else:
@@ -61,4 +88,4 @@ def evaluate(
             from gaokao_qa.evaluation.report import write_report
 
             say(f"report: {write_report(done, report)}", err=True)
-        exit_if_failed(it for found in done.answers.values() for it in found)
+        exit_if_failed(it for name, found in done.answers.items() if name not in done.from_files for it in found)

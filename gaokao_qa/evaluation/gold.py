@@ -18,6 +18,12 @@ def resolve(index: Corpus, title: str) -> list[str]:
     return [document_name(index.page(number).title) for number in numbers]
 
 
+def page_name(index: Corpus, title: str) -> str:
+    """The name of the page that another system means by a title, which may be a redirect."""
+    own, targets = document_name(title), resolve(index, title)
+    return targets[0] if targets and own not in targets else own
+
+
 class Gold:
     """Gold pages with redirects resolved. A title that the index lacks stays gold, and so lowers recall."""
 

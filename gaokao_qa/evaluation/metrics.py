@@ -5,7 +5,7 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, stdtr, stdtrit
 
 from gaokao_qa.common.probability import calibration_error
 
@@ -29,6 +29,19 @@ def paired(first: Sequence[bool], second: Sequence[bool]) -> dict[str, Any]:
     p = min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
     interval = [round(gain - margin, 4), round(gain + margin, 4)]
     return {"gain": round(gain, 4), "interval": interval, "wins": wins, "losses": losses, "p": float(f"{p:.3g}")}
+
+
+def paired_means(first: Sequence[float], second: Sequence[float]) -> dict[str, Any]:
+    """The first's mean gain with its 95% interval, and the paired t-test's two-sided p."""
+    differences = np.subtract(first, second)
+    gain, freedom = float(differences.mean()), len(differences) - 1
+    if not freedom:  # one question shows nothing
+        return {"gain": round(gain, 4), "interval": [-1.0, 1.0], "p": 1.0}
+    error = float(differences.std(ddof=1)) / sqrt(len(differences))
+    margin = error * float(stdtrit(freedom, 0.975))
+    p = 2 * float(stdtr(freedom, -abs(gain) / error)) if error else float(not gain)
+    interval = [round(gain - margin, 4), round(gain + margin, 4)]
+    return {"gain": round(gain, 4), "interval": interval, "p": float(f"{p:.3g}")}
 
 
 def precision_recall_f(retrieved: Collection[str], gold: Collection[str]) -> tuple[float, float, float]:

@@ -9,7 +9,9 @@ from matplotlib.figure import Figure
 
 def plots(figures: dict[str, Any]) -> dict[str, bytes]:
     """Each plot that there are figures for, by its caption."""
-    found = {"Accuracy with 95% intervals": _accuracy, "Accuracy on the most confident share of questions": _coverage}
+    found = {"Accuracy with 95% intervals": _accuracy} if figures["methods"] else {}
+    if any("calibration" in it for it in figures["methods"].values()):
+        found["Accuracy on the most confident share of questions"] = _coverage
     if "f_by_k" in figures.get("paper", {}):
         found["Page F against the number of pages kept"] = _f_by_k
     drawn = {}
@@ -33,6 +35,8 @@ def _accuracy(axes: Axes, figures: dict[str, Any]) -> None:
 
 def _coverage(axes: Axes, figures: dict[str, Any]) -> None:
     for name, it in figures["methods"].items():
+        if "calibration" not in it:
+            continue
         shares, accuracies = zip(*it["calibration"]["coverage"], strict=True)
         axes.plot([100 * share for share in shares], [100 * value for value in accuracies], label=name)
     axes.set(xlabel="coverage, %", ylabel="accuracy, %", ylim=(0, 102))

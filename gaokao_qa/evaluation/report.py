@@ -2,35 +2,32 @@
 
 import re
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import jinja2
 import orjson
 
+from gaokao_qa.evaluation.outside import token, topics
 from gaokao_qa.evaluation.plots import plots
-from gaokao_qa.evaluation.run import Evaluation
+from gaokao_qa.evaluation.run import Evaluation, unused
 from gaokao_qa.evaluation.tables import tables
-from gaokao_qa.questions import Question
-from gaokao_qa.text import fold
 
 MAX_MISSES = 1000  # a method, on the page; predictions.jsonl has them all
+MAX_FILE_STEM = 60  # characters
 
 
 def write_report(evaluation: Evaluation, folder: Path) -> Path:
     """Write the files, and return the page's path."""
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(OSError, ValueError, KeyError, TypeError):  # an earlier report's runs, and nobody else's
-        for stale in ["gold.qrels", *map(_run_file, orjson.loads((folder / "results.json").read_bytes())["methods"])]:
+        earlier = orjson.loads((folder / "results.json").read_bytes())
+        for stale in ["gold.qrels", *_run_files([*earlier["methods"], *earlier.get("runs", ())]).values()]:
             (folder / stale).unlink(missing_ok=True)
     (folder / "results.json").write_bytes(orjson.dumps(evaluation.figures, option=orjson.OPT_INDENT_2))
     pairs = {name: list(zip(evaluation.questions, found, strict=True)) for name, found in evaluation.answers.items()}
-    with open(folder / "predictions.jsonl", "wb") as file:
-        for question, answer in (pair for some in pairs.values() for pair in some):
-            marked = {"key": question.answer, "correct": answer.answer == question.answer}
-            file.write(orjson.dumps(answer.to_json() | marked, option=orjson.OPT_APPEND_NEWLINE))
+    _write_predictions(evaluation, folder)
     _write_trec(evaluation, folder)
     misses = {name: [(it, answer) for it, answer in some if answer.answer != it.answer] for name, some in pairs.items()}
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
@@ -45,32 +42,40 @@ def write_report(evaluation: Evaluation, folder: Path) -> Path:
     return folder / "report.html"
 
 
+def _write_predictions(evaluation: Evaluation, folder: Path) -> None:
+    """Each answer with its key; and with its name in the TREC files, where questions share an id."""
+    names = topics(evaluation.questions)
+    with open(folder / "predictions.jsonl", "wb") as file:
+        for method, answers in evaluation.answers.items():
+            is_stated = "calibration" in evaluation.figures["methods"][method]
+            for question, answer, topic in zip(evaluation.questions, answers, names, strict=True):
+                record = answer.to_json() | {"key": question.answer, "correct": answer.answer == question.answer}
+                if topic != token(question.id):
+                    record["topic"] = topic
+                if not is_stated:
+                    record |= {"confidence": None, "scores": {}}
+                file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+
+
 def _write_trec(evaluation: Evaluation, folder: Path) -> None:
-    """A run file for each method, and the gold pages as qrels."""
-    topics, gold = _topics(evaluation.questions), evaluation.gold
-    for name, answers in evaluation.answers.items():
-        lines = []
-        for at, answer in enumerate(answers):
-            titles = [page["title"] for page in answer.pages]
-            ranked = enumerate(gold[at].name(titles) if at in gold else dict.fromkeys(map(fold, titles)), 1)
-            lines += [
-                f"{topics[at]} Q0 {_token(title)} {rank} {1 / rank:.6f} {_token(name)}\n" for rank, title in ranked
-            ]
-        (folder / _run_file(name)).write_text("".join(lines), "utf-8")
+    """A run file for each column that has pages, and the gold pages as qrels."""
+    names, gold = topics(evaluation.questions), evaluation.gold
+    files = _run_files([*evaluation.answers, *evaluation.figures.get("runs", ())])
+    for name, rankings in evaluation.rankings.items():
+        lines = [
+            f"{topic} Q0 {title} {rank} {1 / rank:.9f} {token(name)}\n"
+            for topic, titles in zip(names, rankings, strict=True)
+            for rank, title in enumerate(titles, 1)
+        ]
+        (folder / files[name]).write_text("".join(lines), "utf-8")
     if gold:
-        lines = [f"{topics[at]} 0 {_token(title)} 1\n" for at, it in gold.items() for title in sorted(it.pages)]
+        lines = [f"{names[at]} 0 {title} 1\n" for at, it in gold.items() for title in sorted(it.pages)]
         (folder / "gold.qrels").write_text("".join(lines), "utf-8")
 
 
-def _run_file(method: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", method) + ".trec"
-
-
-def _topics(questions: Sequence[Question]) -> list[str]:
-    """The questions' ids; one that several files use gets its question's position too."""
-    counts = Counter(ids := [_token(str(question.id)) for question in questions])
-    return [name if counts[name] == 1 else f"{name}#{at}" for at, name in enumerate(ids, 1)]
-
-
-def _token(text: str) -> str:
-    return "_".join(text.split()) or "_"
+def _run_files(columns: Iterable[str]) -> dict[str, str]:
+    """A file name of its own for each column."""
+    stems: dict[str, str] = {}
+    for name in columns:
+        stems[name] = unused(re.sub(r"[\W_]+", "-", name.lower())[:MAX_FILE_STEM], stems.values())
+    return {name: f"{stem}.trec" for name, stem in stems.items()}

@@ -21,11 +21,8 @@ def signed_interval(figures: dict[str, Any]) -> str:
 def tables(figures: dict[str, Any]) -> dict[str, Table]:
     """Each table that there are figures for, by its caption."""
     methods, paper = figures["methods"], figures.get("paper", {})
-    found = {"Accuracy, % (95% interval)": _accuracy(methods)}
-    found["Paired differences, points (McNemar's exact test)"] = [
-        ["method", "against", "gain (95% interval)", "p"],
-        *([it["first"], it["second"], signed_interval(it), f"{it['p']:.2g}"] for it in figures["comparisons"]),
-    ]
+    found = {"Accuracy, % (95% interval)": _accuracy(methods) if methods else []}
+    found["Paired differences, points (McNemar's exact test)"] = _differences(figures["comparisons"])
     found["Confidence"] = [
         ["method", "calibration error", "Brier", "Brier of a constant", "statuses"],
         *(
@@ -35,16 +32,20 @@ def tables(figures: dict[str, Any]) -> dict[str, Table]:
                 _counts(it["status"]),
             ]
             for name, it in methods.items()
+            if "calibration" in it
         ),
     ]
     if gold := figures.get("gold"):
-        rows = {f"{name}, pages kept": it["retrieval"] for name, it in methods.items()}
+        kept = f"first {gold['depth']} pages" if gold["depth"] else "pages kept"
+        columns = methods | figures["runs"]
+        rows = {f"{name}, {kept}": it["retrieval"] for name, it in columns.items() if "retrieval" in it}
         rows |= {f"paper, {name}, unfiltered": it for name, it in paper.get("retrieval", {}).items()}
         lacking = f"the index lacks {gold['missing']} of {gold['titles']} gold titles"
         found[f"Page retrieval on {gold['questions']} questions; {lacking}"] = [
             ["retrieval", "P", "R", "F"],
             *([name, *(f"{value:.3f}" for value in it.values())] for name, it in rows.items()),
         ]
+        found["Paired differences in page F, points (t-test)"] = _differences(figures["retrieval_comparisons"])
     found["Page F at k, by filter"] = [
         ["filter", *(f"k={k}" for k in _SHOWN_K)],
         *([name, *(f"{curve[k - 1]:.3f}" for k in _SHOWN_K)] for name, curve in paper.get("f_by_k", {}).items()),
@@ -52,6 +53,11 @@ def tables(figures: dict[str, Any]) -> dict[str, Table]:
     scores = ([name, with_interval(it)] for name, it in paper.get("scores", {}).items())
     found["The paper's scores, % (95% interval)"] = [["score", "accuracy"], *scores]
     return {caption: rows for caption, rows in found.items() if len(rows) > 1}
+
+
+def _differences(comparisons: list[dict[str, Any]]) -> Table:
+    body = ([it["first"], it["second"], signed_interval(it), f"{it['p']:.2g}"] for it in comparisons)
+    return [["method", "against", "gain (95% interval)", "p"], *body]
 
 
 def _accuracy(methods: dict[str, Any]) -> Table:

@@ -103,6 +103,15 @@ class Layer:
         first, last = self._arrays["passage-starts"][page : page + 2]
         return self.passages[first:last]
 
+    def content(self) -> Iterator[bytes]:
+        """The records of the pages that are not hidden, then the stubs, in pieces. Compression leaves no trace."""
+        edges = self._arrays["record-starts"][[0, *chain.from_iterable(self.hidden), self.stored]].tolist()
+        parts = [self._files[layout.RECORDS][start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        for part in [*parts, self._files[layout.STUBS]]:
+            stream = zstandard.ZstdDecompressor().stream_reader(part.data, read_across_frames=True)
+            while piece := stream.read(2**20):
+                yield piece
+
     def titled(self, keys: Keys) -> Iterator[tuple[int, list[int]]]:
         """The place of each key that is a title here, with the pages that have it or that it redirects to."""
         table = self._arrays["title-keys"]
