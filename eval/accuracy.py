@@ -97,7 +97,7 @@ def other_sets() -> dict[str, Any]:
 def gkmc() -> dict[str, Any]:
     """Evidence retrieval against human gold, with GKMC's paragraphs as the corpus."""
     file = data.data_folder() / "questions/gkmc/dataset.json"
-    build([file], WORK / "gkmc", starter=False)
+    build([file], WORK / "gkmc", starter=False, replace=True)
     questions = read_questions(file)
     methods = ["best", "best:evidence=off", "paper", "bm25"]
     figures = evaluate(Engine.open(WORK / "gkmc"), questions, methods, workers=None, progress=True).figures

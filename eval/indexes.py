@@ -27,7 +27,7 @@ def engine_on(corpus: str) -> Engine:
         *([Path(os.environ["GAOKAO_QA_LARGE"])] if "large" in parts else []),
     ]
     pages = bank_pages(training_questions(), "bank") if "bank" in parts else []
-    build(sources, folder, starter="starter" in parts, pages=pages)
+    build(sources, folder, starter="starter" in parts, pages=pages, replace=True)
     engine = Engine.open(folder)
     engine.index.name = corpus
     return engine

@@ -1,128 +1,243 @@
-"""`build`: sources in, an index out."""
+"""`build`: sources in, an index out. A wiki and the user's notes are separate layers, so a change costs its size."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
-from xxhash import xxh3_64_hexdigest
 
 from gaokao_qa import __version__
+from gaokao_qa.common.files import is_same_file
 from gaokao_qa.common.processes import cores, ordered_map
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.page import STARTER, Page
-from gaokao_qa.index.reader import Index
+from gaokao_qa.index.layers import Stack, hiding, is_stale, open_layers, ranges_of
+from gaokao_qa.index.page import Page, Source
+from gaokao_qa.index.reader import Layer
 from gaokao_qa.index.writer import IndexWriter
-from gaokao_qa.text import text_versions
-from index_build.chunks import make_chunk
+from index_build.chunks import Chunk, make_chunk
+from index_build.inputs import Input, from_bank, from_file, from_layer, from_pages, live_bytes
 from index_build.merge import merge
-from index_build.sources import find_sources, read_batches
-from index_build.sources.bank import read_bank
-from index_build.sources.batch import Batch
-from index_build.starter import starter_pages
+from index_build.naming import settle
+from index_build.sources import find_sources
+from index_build.starter import starter_files, starter_pages
 from index_build.titles import Titles
 
-_DATE = re.compile(r"wiki\w*-(20\d\d)-?(\d\d)-?(\d\d)")
-_PAGES_A_BATCH = 1000
-_WORTH_WORKERS = 2**20  # bytes of sources
+_WORTH_WORKERS = 2 * 2**20  # bytes of sources
+_STARTER_FILES_A_BATCH = 16
+_CHEAP_TO_REWRITE = 400_000  # bytes of stored pages: a fraction of a second
+_MOST_NOTE_LAYERS = 6
 
 
 @dataclass
 class BuildReport:
-    """What a build made, the pages whose markup was broken, and the files in source folders that are no source."""
+    """What a build did to each source, by name, and what the user should know of.
 
-    manifest: dict[str, Any]
-    warnings: list[str]
-    unread: list[InputError]
+    `merged` are wikis that gained pages. `warnings` are about pages with broken markup, and `unread` are the files in
+    source folders that are no source.
+    """
+
+    added: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    merged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    unread: list[InputError] = field(default_factory=list)
+    manifest: dict[str, Any] = field(default_factory=dict)
+
+
+class _Piece(NamedTuple):
+    """A chunk, the input that it came from, and the sources of its pages."""
+
+    chunk: Chunk
+    input: Input
+    sources: list[Source]
+
+    @property
+    def is_wiki(self) -> bool:
+        return any(source.kind == "wiki" for source in self.sources)
 
 
 def build(
     sources: Iterable[str | Path],
     index: str | Path,
     *,
-    starter: bool = True,
+    starter: bool | None = None,
     banks: Sequence[str | Path] = (),
     pages: Sequence[Page] = (),
     without: Collection[str] = (),
+    replace: bool = False,
     workers: int | None = None,
     progress: bool = False,
 ) -> BuildReport:
-    """Build an index from dumps, notes, other indexes, solved `banks` and ready `pages`.
+    """Add dumps, notes, other indexes, solved `banks` and ready `pages` to an index, or make a new one of them.
 
-    An index that is a source gives all but the sources named in `without`, and the notes and banks that are given anew.
-    A failure leaves the old index as it was.
+    The index keeps what it held, except the sources named in `without` and those that are given anew; with `replace`
+    it keeps nothing. Given only itself, it is rebuilt from its stored pages. `starter` says whether the embedded
+    articles join it, and is remembered. A failure leaves the old index as it was.
     """
     given, folder = list(sources), Path(index).expanduser()
-    pages = [*pages, *(page for bank in banks for page in read_bank(Path(bank)))]
     paths, unread = find_sources(given)
     if given and not paths:
         raise unread[0] if unread else InputError(f"{', '.join(map(str, given))}: no files to build from")
-    without = {STARTER.name, *without, *(path.name for path in map(Path, [*paths, *banks]) if path.is_file())}
-    size = sum(path.stat().st_size for path in paths if path.is_file())
-    if workers is None:
-        workers = cores() if size > _WORTH_WORKERS or any(path.is_dir() for path in paths) else 1
+    others = [path for path in paths if not is_same_file(path, folder)]
+    is_own_source = len(others) < len(paths)
+    ready = [*([from_pages(pages)] if pages else []), *(from_bank(Path(bank)) for bank in banks)]
+    stacks = {path: open_layers(path) for path in others if path.is_dir()}
+    files = [path for path in others if path not in stacks]
+    size = sum(path.stat().st_size for path in files)
+    report = BuildReport(unread=unread)
     try:
         with IndexWriter.open(folder) as writer:
-            with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, disable=not progress) as bar:
-                jobs = _jobs(writer.scratch, paths, without, pages, starter, bar.update)
-                chunks = list(ordered_map(make_chunk, jobs, workers))
-            own = chunks[:-1] if starter and (given or pages) else chunks
-            if not any(len(chunk.arrays("record-sizes")[0]) for chunk in own):
+            earlier = _earlier(folder, replace and not is_own_source)
+            if starter is None:
+                remembered = [earlier] if earlier and (is_own_source or not replace) else stacks.values()
+                starter = not remembered or any(stack.starter for stack in remembered)
+            before = _names(earlier.layers if earlier else [])
+            held = _without(earlier.layers, without) if earlier and (is_own_source or not replace) else []
+            with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, disable=not (progress and size)) as bar:
+                inputs = [
+                    from_layer(layer, [str(path.resolve())])
+                    for path, stack in stacks.items()
+                    for layer in _without(stack.layers, without)
+                ]
+                inputs += [*(from_file(path, bar.update) for path in files), *ready]
+                held = _give_way(held, inputs, report)
+                new = _read(writer, inputs, "new", workers)
+            names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
+            held, report.merged = _give_way_to_wikis(held, new)
+            if inputs and not report.merged and not _has_articles(new):
                 raise InputError(f"{', '.join(map(str, given)) or folder}: no articles to index")
-            titles = Titles(chunks)
-            merge(writer, titles, progress)
-            found = {str(source): source for chunk in chunks for source in chunk.json("sources")}
-            facts = {
-                "pages": titles.count,
-                "redirects": titles.redirects,
-                "sources": list(found.values()),
-                "dump_date": max(filter(None, map(_dump_date, paths)), default=None),
-                "built": datetime.now(UTC).isoformat(timespec="seconds"),
-                "gaokao_qa": __version__,
-            }
-            warnings = [warning for chunk in chunks for warning in chunk.json("warnings")]
-            return BuildReport(writer.commit(facts), warnings, unread)
+            rewritten = held if is_own_source and not inputs else _worth_rewriting(held, new)
+            old = _read(writer, [from_layer(it, _wiki_origins(it)) for it in rewritten], "old", workers)
+            layers = [layer.facts for layer in held if layer not in rewritten]
+            # Of two copies of a wiki page with no revision to tell them apart, the first is kept.
+            for group in ([it for it in new + old if it.is_wiki], [it for it in old + new if not it.is_wiki]):
+                if _has_articles(group):
+                    layers.append(_write_layer(writer, group, progress))
+            if not layers and not starter:
+                raise InputError(f"{folder}: that would leave no articles; to be rid of the index, delete its folder")
+            report.added = [name for name in names if name not in before]
+            report.replaced = [name for name in names if name in before and name not in report.merged]
+            kept = {*names, *_names(held)}
+            report.removed = [name for name in before if name not in kept]
+            report.warnings = [warning for piece in new for warning in piece.chunk.json("warnings")]
+            report.manifest = writer.commit(layers, starter)
+            return report
     except (OSError, BrokenProcessPool) as error:
         raise InputError(f"{folder}: the build stopped ({error}). Any earlier index is intact; run it again") from None
 
 
-def _jobs(
-    scratch: Path,
-    paths: list[Path],
-    without: set[str],
-    pages: Sequence[Page],
-    starter: bool,
-    progress: Callable[[int], object],
-) -> Iterator[tuple[Path, Batch]]:
-    """Each batch with its chunk file, named so that an unchanged source finds the chunks of an interrupted build."""
-    versions = f"{__version__} {text_versions()}"
-    for path in paths:
-        stat = (path / layout.MANIFEST if path.is_dir() else path).stat()
-        identity = [path.resolve(), stat.st_size, stat.st_mtime_ns, versions, path.is_dir() and sorted(without)]
-        name = xxh3_64_hexdigest(ascii(identity).encode())
-        stored = (it for it in Index(path).stored_pages() if it.source.name not in without) if path.is_dir() else ()
-        for number, batch in enumerate(_in_batches(stored) if path.is_dir() else read_batches(path, progress)):
-            yield scratch / f"{name}-{number}.npz", batch
-    for number, batch in enumerate([*_in_batches(pages), *([starter_pages] if starter else [])]):
-        (chunk := scratch / f"given-{number}.npz").unlink(missing_ok=True)
-        yield chunk, batch
+def build_starter(folder: Path) -> None:
+    """Make an index whose one layer is the embedded articles."""
+    files, step = starter_files(), _STARTER_FILES_A_BATCH
+    batches = [partial(starter_pages, files[at : at + step]) for at in range(0, len(files), step)]
+    articles = Input(lambda: batches, size=sum(path.stat().st_size for path in files))
+    with IndexWriter.open(folder) as writer:
+        writer.commit([_write_layer(writer, _read(writer, [articles], "new", None), False)], starter=False)
 
 
-def _in_batches(pages: Iterable[Page]) -> Iterator[Batch]:
-    pages = iter(pages)
-    while some := list(islice(pages, _PAGES_A_BATCH)):
-        yield partial(list, some)
+def _earlier(folder: Path, is_discarded: bool) -> Stack | None:
+    """The index that the folder holds. A damaged one can only be discarded."""
+    try:
+        return open_layers(folder) if layout.is_index(folder) else None
+    except InputError as error:
+        if is_discarded:
+            return None
+        raise InputError(f"{error} from all its sources, with --replace") from None
 
 
-def _dump_date(path: Path) -> str | None:
-    if path.is_dir():
-        date: str | None = layout.read_manifest(path)["dump_date"]
-        return date
-    return "-".join(match.groups()) if (match := _DATE.search(path.name)) else None
+def _names(layers: Iterable[Layer]) -> dict[str, Source]:
+    return {source.name: source for layer in layers for source in layer.sources}
+
+
+def _without(layers: Iterable[Layer], names: Collection[str]) -> list[Layer]:
+    return [layer for layer in (hiding(it, names) for it in layers) if layer.size]
+
+
+def _wiki_origins(layer: Layer) -> list[str]:
+    """The files that a layer's wiki pages came from. Format 1 did not record them."""
+    wikis = [source.name for source in layer.sources if source.kind == "wiki"]
+    return [origin for name in wikis for origin in layer.facts.get("origins", {}).get(name, ["<unknown>"])]
+
+
+def _give_way(held: list[Layer], inputs: list[Input], report: BuildReport) -> list[Layer]:
+    """Name the incoming notes and banks, and hide those that they replace."""
+    claims = [claim for layer in held for claim in from_layer(layer, []).claims]
+    incoming = [claim for it in inputs for claim in it.claims]
+    report.notices = settle(claims, incoming, reserved=_names(held))
+    return _without(held, {claim.written for claim in claims if not claim.name})
+
+
+def _give_way_to_wikis(held: list[Layer], new: list[_Piece]) -> tuple[list[Layer], list[str]]:
+    """Hide a wiki whose every file is given again. Also name those that stay, to be merged with their new pages."""
+    wikis = {source.name for piece in new if piece.is_wiki for source in piece.sources}
+    origins = {origin for piece in new if piece.is_wiki for origin in piece.input.origins}
+    held = [it for layer in held for it in _without([layer], wikis if origins >= {*_wiki_origins(layer)} else ())]
+    return held, [name for name in _names(held) if name in wikis]
+
+
+def _worth_rewriting(held: list[Layer], new: list[_Piece]) -> list[Layer]:
+    """The layers to build again with the new pages: those that must be, and small ones, which keeps layers few."""
+    names = {source.name for piece in new for source in piece.sources}
+    chosen = [it for it in held if is_stale(it.facts) or names & _names([it]).keys()]
+    notes = sorted((it for it in held if it not in chosen and not _wiki_origins(it)), key=live_bytes)
+    chosen += [it for it in notes if 2 * it.size < it.stored]  # mostly hidden, so its disk space is worth having back
+    notes = [it for it in notes if it not in chosen]
+    if any(not piece.is_wiki for piece in new) or any(layer.hidden for layer in notes):
+        allowance = _CHEAP_TO_REWRITE
+        while notes and (live_bytes(notes[0]) <= allowance or len(notes) >= _MOST_NOTE_LAYERS):
+            allowance -= live_bytes(notes[0])
+            chosen.append(notes.pop(0))
+    return [layer for layer in held if layer in chosen]
+
+
+def _read(writer: IndexWriter, inputs: list[Input], label: str, workers: int | None) -> list[_Piece]:
+    """Render and segment the inputs' batches, in parallel if there is enough of them."""
+    owners: dict[Path, Input] = {}
+
+    def jobs() -> Iterable[Any]:
+        for place, source in enumerate(inputs):
+            for job in source.jobs(writer.scratch, f"{label}{place}"):
+                owners[job[0]] = source
+                yield job
+
+    workers = workers or (cores() if sum(it.size for it in inputs) > _WORTH_WORKERS else 1)
+    return [
+        _Piece(chunk, owners[chunk.path], [Source(**source) for source in chunk.json("sources")])
+        for chunk in ordered_map(make_chunk, jobs(), workers)
+    ]
+
+
+def _has_articles(pieces: list[_Piece]) -> bool:
+    return any(len(piece.chunk.arrays("record-sizes")[0]) for piece in pieces)
+
+
+def _write_layer(writer: IndexWriter, pieces: list[_Piece], progress: bool) -> dict[str, Any]:
+    """Merge chunks into a layer, and return its entry for the manifest."""
+    titles = Titles([piece.chunk for piece in pieces])
+    merge(writer, titles, progress)
+    names = chain.from_iterable(compress(chunk.json("source-names"), kept) for chunk, kept, _ in titles.kept())
+    origins: dict[str, list[str]] = {}
+    for piece in pieces:
+        claimed = {claim.name: [claim.origin] for claim in piece.input.claims if claim.origin}
+        for source in piece.sources:
+            if found := piece.input.origins if piece.is_wiki else claimed.get(source.name):
+                origins[source.name] = list(dict.fromkeys([*origins.get(source.name, []), *found]))
+    facts = {
+        "pages": titles.count,
+        "redirects": titles.redirects,
+        "sources": [vars(source) for source in dict.fromkeys(source for it in pieces for source in it.sources)],
+        "ranges": ranges_of(enumerate(names)),
+        "origins": origins,
+        "dump_date": max(filter(None, (it.input.dump_date for it in pieces if it.is_wiki)), default=None),
+        "built": datetime.now(UTC).isoformat(timespec="seconds"),
+        "gaokao_qa": __version__,
+    }
+    return writer.finish_layer(facts)

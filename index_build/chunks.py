@@ -100,7 +100,8 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
         "tokens": tokens,
         "graph": [_folded([page.title, *page.categories]) for page in stubs if page.is_category]
         + [[name] for name in dict.fromkeys(chain.from_iterable(categories))],
-        "sources": list(dict.fromkeys(page.source for page in articles)),
+        "sources": list(dict.fromkeys(page.source for page in pages)),
+        "source-names": [page.source.name for page in articles],
         "warnings": [warning for warning in found if isinstance(warning, str)],
     }
     return {

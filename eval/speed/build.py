@@ -25,8 +25,8 @@ from index_build.wikitext import render
 
 
 def _build(dump: Path, folder: Path) -> dict[str, Any]:
-    measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, watch_memory=True)
-    facts = read_manifest(folder)
+    measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, "--replace", watch_memory=True)
+    (facts,) = read_manifest(folder)["layers"]
     with bz2.open(dump) as file:
         xml_bytes = file.seek(0, 2)
     sizes = {"xml_megabytes": xml_bytes >> 20, "index_megabytes": sum(facts["sizes"].values()) >> 20}

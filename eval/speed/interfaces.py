@@ -90,7 +90,7 @@ def _jobs(folder: Path, scale: int, questions: list[Question], problems: list[st
     for name, (more, tool) in tools.items():
         yield Job(f"bank {name}", 1000 * scale, ["bank", name, whole, *more], lambda: tool(read_questions(whole)))  # noqa: B023
     command = ["build", "--bank", whole, "--index", folder / "index"]
-    yield Job("build --bank", 1000 * scale, command, lambda: build([], folder / "index", banks=[whole]))
+    yield Job("build --bank", 1000 * scale, command, lambda: build([], folder / "index", banks=[whole], replace=True))
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +12,12 @@ from gaokao_qa.cli.terminal import complain, say
 from gaokao_qa.errors import InputError
 
 _WARNINGS_SHOWN = 20
+_NAMES_SHOWN = 5
+
+Starter = Annotated[
+    bool | None,
+    typer.Option("--starter/--no-starter", help="Whether the embedded, model-written articles join. Remembered."),
+]
 
 
 def build(
@@ -19,54 +25,52 @@ def build(
         list[Path] | None, typer.Argument(metavar="SOURCE...", help="Dumps, notes or indexes; files or folders.")
     ] = None,
     index: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The index to write. Default: add to your own.")
+        Path | None, typer.Option(metavar="DIR", help="The index to make or add to. Default: your own.")
     ] = None,
     bank: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Solved questions, as evidence.")] = None,
-    starter: Annotated[bool, typer.Option(help="Add the embedded, model-written articles.")] = True,
+    starter: Starter = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Discard what the index holds, and start afresh.")] = False,
     workers: options.Workers = None,
 ) -> None:
-    """Build an index from Wikipedia dumps, textbooks and notes.
+    """Build an index from Wikipedia dumps, textbooks and notes, or add them to one.
 
     \b
     Examples:
       gaokao-qa build zhwiki-pages-articles.xml.bz2 --index zhwiki
-      gaokao-qa build zhwiki textbooks/ --bank solved.xlsx --index mine
+      gaokao-qa build textbooks/ --bank solved.xlsx --index mine
     """
-    if not sources and not bank:
+    if not sources and not bank and (starter is None or replace):
         raise InputError("name at least one SOURCE or --bank")
-    run_build(sources or [], index, starter=starter, workers=workers, banks=bank or [])
+    run_build(sources or [], index, starter=starter, workers=workers, banks=bank or [], replace=replace)
 
 
-def run_build(
-    sources: Sequence[Path],
-    index: Path | None,
-    *,
-    starter: bool,
-    workers: int | None,
-    banks: Sequence[Path] = (),
-    without: Sequence[str] = (),
-) -> None:
-    """Build, and say what was made. A named index is replaced; the default one is added to."""
-    from gaokao_qa.index.layout import is_index
+def run_build(sources: Sequence[Path], index: Path | None, **settings: Any) -> None:
+    """Build with the library's settings, and say what changed and what the index now holds."""
+    from gaokao_qa.index.layers import open_layers
     from gaokao_qa.index.locate import default_folder
     from index_build.builder import build as build_index
 
-    folder, progress = index or default_folder(), sys.stderr.isatty()
-    if index is None and is_index(folder):
-        say(f"Adding to {folder}; to replace it instead, name it with --index.", err=True)
-        sources = [*sources, folder]
-    report = build_index(
-        sources, folder, banks=banks, without=without, starter=starter, workers=workers, progress=progress
-    )
-    for warning in report.warnings[:_WARNINGS_SHOWN]:
+    folder = (index or default_folder()).expanduser()
+    report = build_index(sources, folder, progress=sys.stderr.isatty(), **settings)
+    for warning in [*report.notices, *report.warnings[:_WARNINGS_SHOWN]]:
         say(f"warning: {warning}", err=True)
     if len(report.warnings) > _WARNINGS_SHOWN:
         say(f"warning: and {len(report.warnings) - _WARNINGS_SHOWN:,} more pages with broken markup", err=True)
-    facts = report.manifest
-    names = [source["name"] for source in facts["sources"]]
-    origin = ", ".join(names) if len(names) < 6 else f"{len(names)} sources"
-    say(f"{folder}: {facts['pages']:,} pages and {facts['redirects']:,} redirects from {origin}")
+    if report.added:
+        say(f"Added: {_some(report.added)}")
+    for change, names in (("Added to", report.merged), ("Replaced", report.replaced), ("Removed", report.removed)):
+        if names:
+            say(f"{change}: {', '.join(names)}")
+    layers, has_starter = open_layers(folder)
+    pages, redirects = sum(layer.size for layer in layers), sum(layer.facts["redirects"] for layer in layers)
+    origin = _some([source.name for layer in layers for source in layer.sources]) or "no source"
+    starter = "with" if has_starter else "without"
+    say(f"{folder}: {pages:,} pages and {redirects:,} redirects from {origin}, {starter} the embedded articles")
     for error in report.unread:
         complain(error)
     if report.unread:
         raise typer.Exit(1)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= _NAMES_SHOWN else f"{len(names)} sources"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.build import run_build
+from gaokao_qa.cli.build import Starter, run_build
 from gaokao_qa.cli.terminal import say
 
 
@@ -22,7 +22,7 @@ def download(
         Path | None, typer.Option(metavar="DIR", help="Where to keep the dump.", show_default="your cache folder")
     ] = None,
     workers: options.Workers = None,
-    no_starter: Annotated[bool, typer.Option("--no-starter", help="Leave the embedded articles out.")] = False,
+    starter: Starter = None,
     no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
 ) -> None:
     """Fetch the current Chinese Wikipedia dump (over 3 GB) and build an index from it.
@@ -46,4 +46,4 @@ def download(
         for source in sources:
             say(str(source))
         return
-    run_build(sources, index, starter=not no_starter, workers=workers, without=[WIKIPEDIA.name])
+    run_build(sources, index, starter=starter, workers=workers, without=[WIKIPEDIA.name])

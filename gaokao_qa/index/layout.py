@@ -1,4 +1,4 @@
-"""The folder: a manifest that names the one data folder in use. Replacing the manifest swaps indexes atomically."""
+"""The folder: a manifest that names the data folders in use, one a layer. Replacing it changes an index atomically."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ import orjson
 from gaokao_qa.errors import InputError
 
 FORMAT = "gaokao-qa-index"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 WORK = "gaokao-qa-building"
 RECORDS = "pages.bin"

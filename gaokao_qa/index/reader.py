@@ -190,11 +190,3 @@ def _merged(ranges: Iterable[Sequence[int]]) -> tuple[tuple[int, int], ...]:
         elif first < end:
             merged.append((first, end))
     return tuple(merged)
-
-
-class Index(Layer):
-    """The one layer of a version-1 index."""
-
-    def __init__(self, folder: Path) -> None:
-        self.manifest = layout.read_manifest(folder)
-        super().__init__(folder / self.manifest["data"], self.manifest)

@@ -1,4 +1,4 @@
-"""Writes an index beside the old one, and swaps it in only when it is whole."""
+"""Writes new layers beside the old ones, and swaps them in only when they are whole."""
 
 import os
 import shutil
@@ -17,18 +17,21 @@ from numpy.typing import DTypeLike, NDArray
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import FullTextWriter
+from gaokao_qa.index.layers import text_fingerprint
 from gaokao_qa.text import text_versions
+
+_LAYER_FOLDERS = "data-" + "[0-9a-f]" * 32
 
 
 class IndexWriter:
-    """The parts of a new index. `scratch` outlives a failed build, so that the next one can resume."""
+    """The parts of one new layer after another. `scratch` outlives a failed build, so that the next one can resume."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._data = folder / layout.WORK / "data"
+        self._data = folder / layout.WORK / "data" / "draft"
         self.scratch = folder / layout.WORK / "chunks"
-        shutil.rmtree(self._data, ignore_errors=True)
-        self._data.mkdir()
+        shutil.rmtree(self._data.parent, ignore_errors=True)
+        self._data.mkdir(parents=True)
         self.scratch.mkdir(exist_ok=True)
 
     @classmethod
@@ -80,21 +83,33 @@ class IndexWriter:
         """Start a full-text collection."""
         return FullTextWriter(self._data / name)
 
-    def commit(self, facts: dict[str, Any]) -> dict[str, Any]:
-        """Make this the folder's index, and return its manifest."""
+    def finish_layer(self, facts: dict[str, Any]) -> dict[str, Any]:
+        """Set aside what was written as one layer, and return its entry for the manifest."""
         files = [path for path in self._data.rglob("*") if path.is_file() and not path.name.startswith(".")]
         sizes = {path.relative_to(self._data).as_posix(): path.stat().st_size for path in files}
+        for path in files:
+            _sync(path)
         name = f"data-{uuid.uuid4().hex}"
-        manifest = {"format": layout.FORMAT, "version": layout.VERSION, **facts, **text_versions()}
-        manifest |= {"data": name, "sizes": sizes}
+        self._data.rename(self._data.with_name(name))
+        self._data.mkdir()
+        return {**facts, **text_versions(), "fingerprint": text_fingerprint(), "data": name, "sizes": sizes}
+
+    def commit(self, layers: list[dict[str, Any]], starter: bool) -> dict[str, Any]:
+        """Make these layers, old or just finished, the folder's index, and return its manifest."""
+        manifest = {"format": layout.FORMAT, "version": layout.VERSION, "starter": starter, "layers": layers}
         draft = self._folder / layout.WORK / layout.MANIFEST
         draft.write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
-        for path in [*files, draft]:
-            with open(path, "r+b") as file:
-                os.fsync(file.fileno())
-        self._data.rename(self._folder / name)
+        _sync(draft)
+        for finished in list(self._data.parent.glob(_LAYER_FOLDERS)):
+            finished.rename(self._folder / finished.name)
         draft.replace(self._folder / layout.MANIFEST)
-        for old in self._folder.glob("data-" + "[0-9a-f]" * 32):
-            if old.name != name:
+        in_use = {facts["data"] for facts in layers}
+        for old in self._folder.glob(_LAYER_FOLDERS):
+            if old.name not in in_use:
                 shutil.rmtree(old, ignore_errors=True)
         return manifest
+
+
+def _sync(path: Path) -> None:
+    with open(path, "r+b") as file:
+        os.fsync(file.fileno())

@@ -53,7 +53,7 @@ def test_a_full_disk_leaves_the_old_index_and_the_build_resumes(dump, old, monke
     assert Engine.open(old).page("旧页")
     monkeypatch.setattr(chunks, "_parts", lambda _: pytest.fail("a finished batch was read again"))
     build([dump], old, starter=False, workers=1)
-    assert Engine.open(old).index.size == 144 and len(list(old.iterdir())) == 2
+    assert Engine.open(old).index.size == 145 and len(list(old.iterdir())) == 3
 
 
 def test_a_killed_build_leaves_the_old_index(dump, old):
@@ -77,7 +77,7 @@ def test_a_changed_source_is_not_resumed_from(dump, old, monkeypatch):
 
 def test_an_open_engine_outlives_a_rebuild(dump, old):
     engine = Engine.open(old)
-    build([dump], old, starter=False)
+    build([dump], old, starter=False, replace=True)
     assert engine.search("内容")[0].title == "旧页"
 
 

@@ -85,6 +85,6 @@ def test_the_command_fetches_and_then_builds(serve, tmp_path, cache):
     assert CliRunner().invoke(app, [*arguments, "--no-build"]).stdout == f"{cache / 'dumps' / NAME}\n"
     assert not index.exists()
     assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
-    manifest = layout.read_manifest(index)
-    assert (manifest["pages"], manifest["dump_date"]) == (1, "2026-01-01")
+    (layer,) = layout.read_manifest(index)["layers"]
+    assert (layer["pages"], layer["dump_date"]) == (1, "2026-01-01")
     assert len(ranges(server)) == 1

@@ -1,0 +1,118 @@
+"""What a build reads, each in the same form: a file, a bank, ready pages, or the pages stored in a layer."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, groupby, islice
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from gaokao_qa import __version__
+from gaokao_qa.index import layout
+from gaokao_qa.index.layers import source_ranges, text_fingerprint
+from gaokao_qa.index.page import Page
+from gaokao_qa.index.reader import Layer
+from gaokao_qa.text import NORMALISER_VERSION
+from index_build.naming import Claim, renamed
+from index_build.sources import read_batches
+from index_build.sources.bank import read_bank
+from index_build.sources.batch import Batch
+
+_DATE = re.compile(r"wiki\w*-(20\d\d)-?(\d\d)-?(\d\d)")
+_PAGES_A_BATCH = 1000
+
+
+@dataclass
+class Input:
+    """Batches of pages. `state` changes whenever they do; without one, an interrupted build reads them anew."""
+
+    batches: Callable[[], Iterable[Batch]]
+    claims: list[Claim] = field(default_factory=list)
+    origins: list[str] = field(default_factory=list)  # of its wiki pages, if it has any
+    state: object = None
+    size: int = 0
+    dump_date: str | None = None
+
+    def jobs(self, scratch: Path, place: str) -> Iterator[tuple[Path, Batch]]:
+        """Each batch with its chunk file, named so that unchanged input finds the chunks of an interrupted build."""
+        names = {claim.written: claim.name for claim in self.claims}
+        identity = [self.state, names, __version__, NORMALISER_VERSION, text_fingerprint()]
+        stem = xxh3_64_hexdigest(ascii(identity).encode()) if self.state else place
+        for number, batch in enumerate(self.batches()):
+            chunk = scratch / f"{stem}-{number}.npz"
+            if not self.state:
+                chunk.unlink(missing_ok=True)
+            yield chunk, partial(renamed, batch, names)
+
+
+def from_file(path: Path, progress: Callable[[int], object]) -> Input:
+    """A dump or notes."""
+    origin, stat, date = _origin(path), path.stat(), _DATE.search(path.name)
+
+    def pages() -> Iterator[Page | str]:
+        return chain.from_iterable(batch() for batch in read_batches(path, int))
+
+    return Input(
+        partial(read_batches, path, progress),
+        [Claim(path.name, origin, False, pages)],
+        origins=[origin],
+        state=(origin, stat.st_size, stat.st_mtime_ns),
+        size=stat.st_size,
+        dump_date="-".join(date.groups()) if date else None,
+    )
+
+
+def from_bank(path: Path) -> Input:
+    """A file of solved questions."""
+    pages = read_bank(path)
+    return Input(partial(_in_batches, pages), [Claim(path.name, _origin(path), True, partial(list, pages))])
+
+
+def from_pages(pages: Sequence[Page]) -> Input:
+    """Ready pages. Their source's name stands for where they came from."""
+    by_source = dict[tuple[str, bool], list[Page]]()
+    for page in pages:
+        if page.source.kind != "wiki":
+            by_source.setdefault((page.source.name, page.source.kind == "bank"), []).append(page)
+    claims = [Claim(name, f"<{name}>", is_bank, partial(list, own)) for (name, is_bank), own in by_source.items()]
+    return Input(partial(_in_batches, pages), claims, origins=["<pages>"])
+
+
+def from_layer(layer: Layer, wiki_origins: Collection[str]) -> Input:
+    """What a layer stores and does not hide."""
+    origins = layer.facts.get("origins", {})
+    claims = []
+    for source in layer.sources:
+        if source.kind != "wiki":
+            origin, pages = origins.get(source.name, [None])[0], partial(_pages_of, layer, source.name)
+            claims.append(Claim(source.name, origin, source.kind == "bank", pages, source.name))
+    return Input(
+        lambda: _in_batches(layer.stored_pages()),
+        claims,
+        origins=list(wiki_origins),
+        state=(layer.data.name, layer.hidden),
+        size=live_bytes(layer),
+        dump_date=layer.facts["dump_date"],
+    )
+
+
+def live_bytes(layer: Layer) -> int:
+    """About how much the pages that a layer does not hide take on disk: the measure of rewriting it."""
+    return int(layer.facts["sizes"][layout.RECORDS] * layer.size // layer.stored)
+
+
+def _origin(path: Path) -> str:
+    return str(path.resolve()).encode(errors="backslashreplace").decode()  # a folder's name need not be valid text
+
+
+def _pages_of(layer: Layer, name: str) -> Iterator[Page]:
+    return (layer.page(number) for first, end in source_ranges(layer).get(name, []) for number in range(first, end))
+
+
+def _in_batches(pages: Iterable[Page]) -> Iterator[Batch]:
+    """No batch mixes a wiki's pages with others, as they go to different layers."""
+    for _, run in groupby(pages, lambda page: page.source.kind == "wiki"):
+        while some := list(islice(run, _PAGES_A_BATCH)):
+            yield partial(list, some)
