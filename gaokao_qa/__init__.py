@@ -4,14 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gaokao_qa.answer import Answer
+    from gaokao_qa.answer import Answer, Evidence
     from gaokao_qa.engine import Engine
     from gaokao_qa.errors import InputError
+    from gaokao_qa.index.corpus import Corpus, Passage
     from gaokao_qa.questions import Question, read_questions
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Engine", "InputError", "Question", "read_questions"]
-_HOMES = dict(zip(__all__, ["answer", "engine", "errors", "questions", "questions"], strict=True))
+__all__ = ["Answer", "Corpus", "Engine", "Evidence", "InputError", "Passage", "Question", "read_questions"]
+_HOMES = {
+    "Answer": "answer",
+    "Corpus": "index.corpus",
+    "Engine": "engine",
+    "Evidence": "answer",
+    "InputError": "errors",
+    "Passage": "index.corpus",
+    "Question": "questions",
+    "read_questions": "questions",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -118,7 +118,8 @@ class Engine:
             workers = cores() if len(questions) >= _WORTH_WORKERS and is_sendable(bound) else 1
         elif workers > 1 and not is_sendable(bound):
             raise InputError(
-                "a plug-in cannot be sent to worker processes; define its class at the top of a module, or use one worker"
+                "a plug-in cannot be sent to worker processes; "
+                "define its class at the top of a module, or use one worker"
             )
         return map_sharing(bound, questions, workers)
 

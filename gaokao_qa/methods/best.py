@@ -86,7 +86,7 @@ def _trace(match: Match, labels: list[str], log_odds: dict[str, Floats], chances
     logic, retrieved, names = match.logic, match.retrieved, ["stem", *match.logic.claims]
 
     def title(page: int) -> str:
-        return match.corpus.page(page).title
+        return str(match.corpus.page(page).title)
 
     passages = sorted(zip(relevance(match, chances).tolist(), retrieved.passages, strict=True), reverse=True)
     concept_pages, dates = zip(names, retrieved.concept_pages, strict=True), zip(names, match.dates, strict=True)

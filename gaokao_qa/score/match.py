@@ -21,7 +21,7 @@ _IN_PERIOD, _OUT_OF_PERIOD = 0.25, 0.35  # a passage's gain, and its loss
 
 
 def saturation(counts: Floats, lengths: Floats) -> Floats:
-    """BM25's weight for a term that n sentences of a passage hold: n (k1 + 1) / (n + k1 (1 - b + b length / typical))."""
+    """BM25's weight for a term in n of a passage's sentences: n (k1 + 1) / (n + k1 (1 - b + b length / typical))."""
     damping = _K1 * (1 - _B + _B * lengths[:, None] / _TYPICAL_PASSAGE)
     return np.asarray(counts * (_K1 + 1) / (counts + damping))
 

@@ -18,6 +18,7 @@ class EncoderReader:
     """Uses bert-base-chinese from `folder`, else from the folder that GAOKAO_QA_ENCODER names, else from the hub."""
 
     name = "encoder"
+    is_offline = True
 
     def __init__(self, folder: str | Path | None = None, head: Head | None = None) -> None:
         if missing := [module for module in _EXTRA if not find_spec(module)]:
