@@ -121,7 +121,8 @@ def test_a_plug_in_that_workers_cannot_get_runs_here_unless_workers_are_asked_fo
     class Local(Spy):
         pass
 
-    assert len(list(starter.answer_all([QUESTION] * 400, local := Local(), workers=None))) == len(local.seen) == 400
+    local = Local()
+    assert len(list(starter.answer_all([QUESTION] * 400, local, workers=None))) == len(local.seen) == 400
     with pytest.raises(InputError, match="cannot be sent to worker processes"):
         starter.answer_all([QUESTION] * 400, local, workers=2)
 
