@@ -95,7 +95,11 @@ class Engine:
     def search(self, query: str, limit: int = 10) -> list[Evidence]:
         """The best passage of each of the best pages."""
         if len(query) > MAX_QUESTION_CHARACTERS:
-            raise InputError(f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+            raise InputError(
+                f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
+                "too_long",
+                limit=MAX_QUESTION_CHARACTERS,
+            )
         return as_context(self.index, look_up(self.index, query, limit))
 
     def method(self, asked: Method | Retriever | str) -> Method:
@@ -107,7 +111,9 @@ class Engine:
             return found
         if isinstance(found, Retriever):
             return BM25(retriever=found)
-        raise InputError(f"{name_of(asked)} is neither a method nor a retriever: it has no `answer` or `retrieve`")
+        raise InputError(
+            f"{name_of(asked)} is neither a method nor a retriever: it has no `answer` or `retrieve`", "bad_plugin"
+        )
 
     def map(
         self, work: Callable[["Engine", Question], Result], questions: Sequence[Question], workers: int | None
@@ -119,7 +125,8 @@ class Engine:
         elif workers > 1 and not is_sendable(bound):
             raise InputError(
                 "a plug-in cannot be sent to worker processes; "
-                "define its class at the top of a module, or use one worker"
+                "define its class at the top of a module, or use one worker",
+                "bad_plugin",
             )
         return map_sharing(bound, questions, workers)
 
@@ -135,7 +142,11 @@ def _without_key(question: Question) -> Question:
 
 def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, question: Question) -> Answer:
     if len(question.text) > MAX_QUESTION_CHARACTERS + len(question.options):
-        raise InputError(f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters")
+        raise InputError(
+            f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
+            "too_long",
+            limit=MAX_QUESTION_CHARACTERS,
+        )
     if not question.is_single_choice:
         answer = Answer({}, "unsupported", explanation="only questions with one right option are answered")
     else:
@@ -154,7 +165,9 @@ def _as_shares(scores: Mapping[str, float], question: Question, method: str) -> 
     """A method's scores in the options' order, summing to 1."""
     values = np.array([scores.get(label, 0) for label in question.options], float)
     if scores.keys() - question.options.keys() or not np.isfinite(values).all() or (values < 0).any():
-        raise InputError(f"method {method} must give each option's letter a score of 0 or more; it gave {scores}")
+        raise InputError(
+            f"method {method} must give each option's letter a score of 0 or more; it gave {scores}", "bad_plugin"
+        )
     if isclose(values.sum(), 1, abs_tol=1e-4):
         return dict(zip(question.options, values.tolist(), strict=True))
     return shares(list(question.options), values)
