@@ -17,7 +17,10 @@ _WORTH_REMEMBERING = 10_000  # pages
 
 def questions_hash(questions: Sequence[Question]) -> str:
     """Of what the figures depend on, in order; not of the file's format or of its other fields."""
-    rows = [[str(it.id), it.stem, it.options, it.answer, it.subject, it.set, it.gold_pages] for it in questions]
+    rows = [
+        [str(it.id), it.stem, it.options, it.multi_select, it.answer, it.subject, it.set, it.gold_pages]
+        for it in questions
+    ]
     return xxh3_128_hexdigest(orjson.dumps(rows))
 
 

@@ -22,12 +22,13 @@ _READ_BUFFER_BYTES = 2**20  # without one, pyarrow holds a whole row group
 
 def contents_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
     """Lines of {"id", "contents"}."""
-    read = partial(_contents_record, Source(Path(file).name, "notes"))
+    read = partial(contents_record, Source(Path(file).name, "notes"))
     return (partial(json_pages, block, read, '"id" and "contents"') for block in blocks(stream, file, b"\n"))
 
 
-def _contents_record(source: Source, record: dict[str, Any]) -> list[Page]:
-    name, title, text = record["id"], record.get("title") or "", record["contents"]
+def contents_record(source: Source, record: dict[str, Any]) -> list[Page]:
+    """The page of one {"id", "contents"}, unless it is empty."""
+    name, title, text = record["id"], str(record.get("title") or ""), record["contents"]
     if type(name) not in (str, int) or not str(name).strip():
         raise ValueError(name)
     page = from_text(Page(title_for_id(name), source), text if text.startswith(title) else f"{title}\n{text}")

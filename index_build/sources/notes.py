@@ -12,6 +12,7 @@ from gaokao_qa.questions.reading import Entry
 from gaokao_qa.questions.word import word_lines
 from gaokao_qa.text import fold
 from index_build.sources.batch import from_text
+from index_build.sources.corpora import contents_record
 
 SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".jsonl", ".json")
 _NUMERAL = r"[\d一二三四五六七八九十百]{1,4}"
@@ -32,7 +33,7 @@ def pages(path: Path) -> Iterator[Page]:
     else:
         text = files.read_text(path)
     if suffix.startswith(".json"):
-        yield from (_record(path, source, entry) for entry in json_entries(text))
+        yield from (page for entry in json_entries(text) for page in _record(path, source, entry))
         return
     for title, body in _sections(path.stem, text):
         yield from_text(Page(title, source), body if suffix in (".txt", ".docx") else files.plain_markdown(body))
@@ -54,11 +55,13 @@ def _sections(name: str, text: str) -> list[tuple[str, str]]:
     return [(title, "\n".join([parents, *lines])) for title, parents, lines in sections if "".join(lines).strip()]
 
 
-def _record(path: Path, source: Source, entry: Entry) -> Page:
+def _record(path: Path, source: Source, entry: Entry) -> list[Page]:
     match entry.record:
         case {"title": str(title), "text": str(text)}:
             title, text = (part.encode(errors="replace").decode() for part in (title, text))  # half surrogate pairs
-            return from_text(Page(title.strip() or path.stem, source), text)
+            return [from_text(Page(title.strip() or path.stem, source), text)]
+        case {"id": str() | int() as name, "contents": str(text)} if str(name).strip() and type(name) is not bool:
+            return contents_record(source, entry.record | {"contents": text.encode(errors="replace").decode()})
         case InputError() as error:
             raise InputError.at(path, entry.line, error)
     raise InputError.at(path, entry.line, 'expected an object whose "title" and "text" are text')

@@ -37,8 +37,9 @@ def parquet(folder, rows):
         ("docs.jsonl", LINES.encode()),
         ("docs.json", LINES.replace("}\n", "}\r\n\r\n").encode("utf-8-sig")),
         ("docs.jsonl.gz", gzip.compress(LINES.encode())),
+        ("docs.json", json.dumps([*map(json.loads, LINES.splitlines())], indent=2).encode()),
     ],
-    ids=["plain", "windows", "gzip"],
+    ids=["plain", "windows", "gzip", "list"],
 )
 def test_id_and_contents(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
