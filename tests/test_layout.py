@@ -18,7 +18,7 @@ WRONG_IMPORTS = {
 def lint_imports(folder):
     """Checks the packages in a folder against the contracts in .importlinter."""
     script = "from importlinter.cli import lint_imports_command; lint_imports_command()"
-    command = [sys.executable, "-X", "utf8", "-c", script, "--no-cache", "--config", ROOT / ".importlinter"]
+    command = [sys.executable, "-X", "utf8", "-c", script, "--no-cache", ROOT / ".importlinter"]
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
