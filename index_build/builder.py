@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,11 +24,9 @@ from index_build.inputs import Input, from_bank, from_file, from_layer, from_pag
 from index_build.merge import merge
 from index_build.naming import settle
 from index_build.sources import find_sources
-from index_build.starter import starter_files, starter_pages
 from index_build.titles import Titles
 
 _WORTH_WORKERS = 2 * 2**20  # bytes of sources
-_STARTER_FILES_A_BATCH = 16
 _CHEAP_TO_REWRITE = 400_000  # bytes of stored pages: a fraction of a second
 _MOST_NOTE_LAYERS = 6
 
@@ -134,13 +131,10 @@ def build(
         raise InputError(f"{folder}: the build stopped ({error}). Any earlier index is intact; run it again") from None
 
 
-def build_starter(folder: Path) -> None:
-    """Make an index whose one layer is the embedded articles."""
-    files, step = starter_files(), _STARTER_FILES_A_BATCH
-    batches = [partial(starter_pages, files[at : at + step]) for at in range(0, len(files), step)]
-    articles = Input(lambda: batches, size=sum(path.stat().st_size for path in files))
+def build_layer(pages: Input, folder: Path) -> None:
+    """Make an index of exactly one layer, which the embedded articles do not join."""
     with IndexWriter.open(folder) as writer:
-        writer.commit([_write_layer(writer, _read(writer, [articles], "new", None), False)], starter=False)
+        writer.commit([_write_layer(writer, _read(writer, [pages], "new", None), False)], starter=False)
 
 
 def _earlier(folder: Path, is_discarded: bool) -> Stack | None:
@@ -228,7 +222,7 @@ def _write_layer(writer: IndexWriter, pieces: list[_Piece], progress: bool) -> d
     for piece in pieces:
         claimed = {claim.name: [claim.origin] for claim in piece.input.claims if claim.origin}
         for source in piece.sources:
-            if found := piece.input.origins if piece.is_wiki else claimed.get(source.name):
+            if found := piece.input.origins if source.kind == "wiki" else claimed.get(source.name):
                 origins[source.name] = list(dict.fromkeys([*origins.get(source.name, []), *found]))
     facts = {
         "pages": titles.count,

@@ -12,7 +12,8 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.layers import open_layers
 from gaokao_qa.index.locate import cache_folder
-from index_build.builder import build, build_starter
+from index_build.builder import build, build_layer
+from index_build.inputs import from_starter
 
 _UNUSED_SECONDS = 90 * 24 * 3600  # long, because other installations and running servers share the cache
 
@@ -28,7 +29,7 @@ def build_cached(name: str, source: str | None = None) -> None:
             if source:
                 build([source], folder, starter=False)
             else:
-                build_starter(folder)
+                build_layer(from_starter(), folder)
     prune()
 
 

@@ -19,9 +19,11 @@ from index_build.naming import Claim, renamed
 from index_build.sources import read_batches
 from index_build.sources.bank import read_bank
 from index_build.sources.batch import Batch
+from index_build.starter import starter_files, starter_pages
 
 _DATE = re.compile(r"wiki\w*-(20\d\d)-?(\d\d)-?(\d\d)")
 _PAGES_A_BATCH = 1000
+_STARTER_FILES_A_BATCH = 16
 
 
 @dataclass
@@ -80,6 +82,13 @@ def from_pages(pages: Sequence[Page]) -> Input:
     return Input(partial(_in_batches, pages), claims, origins=["<pages>"])
 
 
+def from_starter() -> Input:
+    """The embedded articles, in batches that workers can share."""
+    files, step = starter_files(), _STARTER_FILES_A_BATCH
+    batches = [partial(starter_pages, files[at : at + step]) for at in range(0, len(files), step)]
+    return Input(lambda: batches, size=sum(path.stat().st_size for path in files))
+
+
 def from_layer(layer: Layer, wiki_origins: Collection[str]) -> Input:
     """What a layer stores and does not hide."""
     origins = layer.facts.get("origins", {})
@@ -89,7 +98,7 @@ def from_layer(layer: Layer, wiki_origins: Collection[str]) -> Input:
             origin, pages = origins.get(source.name, [None])[0], partial(_pages_of, layer, source.name)
             claims.append(Claim(source.name, origin, source.kind == "bank", pages, source.name))
     return Input(
-        lambda: _in_batches(layer.stored_pages()),
+        partial(_stored_batches, layer),
         claims,
         origins=list(wiki_origins),
         state=(layer.data.name, layer.hidden),
@@ -111,8 +120,13 @@ def _pages_of(layer: Layer, name: str) -> Iterator[Page]:
     return (layer.page(number) for first, end in source_ranges(layer).get(name, []) for number in range(first, end))
 
 
+def _stored_batches(layer: Layer) -> Iterator[Batch]:
+    """No batch mixes a wiki's pages with others, so that they go to different layers."""
+    for _, run in groupby(layer.stored_pages(), lambda page: page.source.kind == "wiki"):
+        yield from _in_batches(run)
+
+
 def _in_batches(pages: Iterable[Page]) -> Iterator[Batch]:
-    """No batch mixes a wiki's pages with others, as they go to different layers."""
-    for _, run in groupby(pages, lambda page: page.source.kind == "wiki"):
-        while some := list(islice(run, _PAGES_A_BATCH)):
-            yield partial(list, some)
+    pages = iter(pages)
+    while some := list(islice(pages, _PAGES_A_BATCH)):
+        yield partial(list, some)

@@ -41,7 +41,7 @@ def settle(held: Sequence[Claim], incoming: Sequence[Claim], reserved: Iterable[
     taken = {*reserved, *(claim.written for claim in held)}
     wanted = Counter(claim.written for claim in incoming)
     namesakes = defaultdict[tuple[str, bool], list[Claim]](list)
-    from_origin = {(claim.origin, claim.is_bank): claim for claim in held if claim.origin}
+    from_origin: dict[tuple[str | None, bool], Claim] = {(claim.origin, claim.is_bank): claim for claim in held}
     for claim in held:
         claim.name = claim.written
         namesakes[_file_name(claim)].append(claim)
@@ -49,7 +49,7 @@ def settle(held: Sequence[Claim], incoming: Sequence[Claim], reserved: Iterable[
     for claim in incoming:
         adrift = [it for it in namesakes[_file_name(claim)] if it.name and (it.is_adrift or claim.is_adrift)]
         old = from_origin.get((claim.origin, claim.is_bank))
-        if not (old and old.name):
+        if not (claim.origin and old and old.name):
             old = next((it for it in adrift if _is_edit(it, claim)), None)
         if old:
             claim.name, old.name = old.name, None
