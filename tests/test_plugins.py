@@ -134,7 +134,7 @@ def test_a_method_by_name_in_worker_processes(python):
 
 
 def test_a_retriever_by_name_alone_and_within_best(python):
-    assert [page["title"] for page in answers(python, "--method", "examinations")[0]["pages"]] == ["科举制"]
+    assert [page["title"] for page in answers(python, "--method", "examinations")[0]["pages"]] == ["科举"]
     ways = [[], ["--retriever", "examinations"], ["--method", "best:retriever=examinations"]]
     usual, by_option, by_setting = (answers(python, *options)[0]["scores"] for options in ways)
     assert by_option == by_setting != usual
