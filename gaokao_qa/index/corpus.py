@@ -32,8 +32,8 @@ class Corpus:
     """What retrievers and methods read: layers, with the term statistics that they would have as one index.
 
     Pages and passages are numbered on from one layer to the next. Hidden pages leave gaps, so `numbers()` lists the
-    pages and `size` counts them. Three things stay within a layer: BM25's average length, the redirects that a link
-    vector follows, and the category graph. A corpus can be sent to a worker process, which opens the same files.
+    pages and `size` counts them. Two things stay within a layer: the redirects that a link vector follows, and the
+    category graph. A corpus can be sent to a worker process, which opens the same files.
     """
 
     def __init__(self, layers: Sequence[Layer], name: str) -> None:

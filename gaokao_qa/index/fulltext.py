@@ -2,14 +2,15 @@
 
 import math
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 import tantivy
 from tantivy import FieldType, Occur, Query
 
@@ -19,8 +20,8 @@ from gaokao_qa.text import codes, from_codes, squeeze
 PAGES, PHRASES, WIKI_PASSAGES, OTHER_PASSAGES = COLLECTIONS = ("pages", "phrases", "wiki-passages", "other-passages")
 _HEAP_BYTES = 200_000_000
 _TIE_SLACK = 8
-_HIDDEN_SLACK = 4  # times as many hits are fetched from a collection that hides some
-_K1 = 1.2  # tantivy's; no term scores as much as (k1 + 1) times its idf
+_FEW_HIDDEN = 10_000  # documents; the embedded articles of an earlier release are fewer
+_META = "meta.json"  # where tantivy lists a folder's segments
 Clause = tuple[Occur, Query]
 
 
@@ -72,42 +73,70 @@ def bm25_idf(documents: int, frequency: int) -> float:
     return math.log1p((documents - frequency + 0.5) / (frequency + 0.5))
 
 
+def _open(folders: Sequence[Path]) -> tuple[tantivy.Schema, tantivy.Searcher]:
+    """The segments of these folders, in order, as one tantivy index.
+
+    Several are gathered by links in a temporary folder. So is a read-only one: even to read, tantivy takes a lock.
+    """
+    if len(folders) == 1 and os.access(folders[0], os.W_OK):
+        index = tantivy.Index.open(str(folders[0]))
+        index.config_reader("manual")
+        return index.schema, index.searcher()
+    metas = [orjson.loads((folder / _META).read_bytes()) for folder in folders]
+    with TemporaryDirectory(ignore_cleanup_errors=True) as links:  # the searcher maps every file, and needs no names
+        for file in (file for folder in folders for file in folder.resolve().glob("[!.]*") if file.name != _META):
+            Path(links, file.name).symlink_to(file)
+        segments = [segment for meta in metas for segment in meta["segments"]]
+        Path(links, _META).write_bytes(orjson.dumps(metas[0] | {"segments": segments}))
+        return _open([Path(links)])
+
+
 class Collection:
-    """One collection of one layer. `size`, `frequency` and `top` leave out the `hidden` [first, end) numbers."""
+    """One collection of one layer. `size` leaves out the `hidden` [first, end) numbers."""
 
     def __init__(self, folder: Path, hidden: Sequence[Sequence[int]] = ()) -> None:
-        if not os.access(folder, os.W_OK):  # even to read, tantivy takes a lock in the folder
-            self._links = TemporaryDirectory(ignore_cleanup_errors=True)
-            for file in folder.resolve().glob("[!.]*"):
-                Path(self._links.name, file.name).symlink_to(file)
-            folder = Path(self._links.name)
-        index = tantivy.Index.open(str(folder))
-        index.config_reader("manual")
-        self._schema = index.schema
-        self._searcher = index.searcher()
-        self._hidden = [range(first, end) for first, end in hidden if first < end]
-        self._is_hidden = Query.boolean_query([(Occur.Should, self._numbered(numbers)) for numbers in self._hidden])
-        self._stored = self._searcher.num_docs
-        self.size = self._stored - (self._count(self._is_hidden) if self._hidden else 0)
-        self.hides = self.size < self._stored
+        self.folder = folder
+        self.schema, self.searcher = _open([folder])
+        self.hidden = [(first, end) for first, end in hidden if first < end]
+        ranges = [Query.range_query(self.schema, "id", FieldType.Integer, first, end - 1) for first, end in self.hidden]
+        self.is_hidden = Query.boolean_query([(Occur.Should, query) for query in ranges])
+        self.hides = self.count_hidden(Query.all_query()) if self.hidden else 0
+        self.size = self.searcher.num_docs - self.hides
 
-    def _numbered(self, numbers: range) -> Query:
-        return Query.range_query(self._schema, "id", FieldType.Integer, numbers[0], numbers[-1])
-
-    def _count(self, query: Query) -> int:
-        count: int = self._searcher.search(query, 1).count  # type: ignore[attr-defined]
+    def count_hidden(self, query: Query) -> int:
+        """How many hidden documents match."""
+        both = Query.boolean_query([(Occur.Must, query), (Occur.Must, self.is_hidden)])
+        count: int = self.searcher.search(both, 1).count  # type: ignore[attr-defined]
         return count
+
+
+Placed = tuple[Collection, int]  # with what is added to its numbers
+
+
+class _Part:
+    """Collections that tantivy scores as one index. It counts hidden documents, which no method here gives out."""
+
+    def __init__(self, members: Sequence[Placed]) -> None:
+        collections = [collection for collection, _ in members]
+        self._schema, self._searcher = collections[0].schema, collections[0].searcher
+        if len(members) > 1:
+            self._schema, self._searcher = _open([collection.folder for collection in collections])
+        self._offsets = [offset for it, offset in members for _ in range(it.searcher.num_segments)]  # by segment
+        self._hidden = [range(first + offset, end + offset) for it, offset in members for first, end in it.hidden]
+        self.hiding = [collection for collection in collections if collection.hides]
+        # A filter in the query stops tantivy from skipping hopeless documents, so a few hidden are dropped afterwards.
+        self._unwanted = collections[0].is_hidden if _is_mostly_hidden(collections[0]) else None
 
     def frequency(self, term: str) -> int:
         """How many documents have a term."""
-        found = self._searcher.doc_freq("terms", term)
-        if found and self.hides:
-            found -= self._count(Query.boolean_query([(Occur.Must, self.query([term])), (Occur.Must, self._is_hidden)]))
-        return found
+        stored = self._searcher.doc_freq("terms", term)
+        if not (stored and self.hiding):
+            return stored
+        return stored - sum(collection.count_hidden(self.query([term])) for collection in self.hiding)
 
     def own_idf(self, run: Sequence[str]) -> float:
-        """The weight that tantivy gives a term or phrase here, where it counts hidden documents too."""
-        return sum(bm25_idf(self._stored, self._searcher.doc_freq("terms", term)) for term in run)
+        """The weight that tantivy gives a term or phrase here."""
+        return sum(bm25_idf(self._searcher.num_docs, self._searcher.doc_freq("terms", term)) for term in run)
 
     def query(self, run: Sequence[str]) -> Query:
         """The query for one term, or for several as a phrase."""
@@ -120,106 +149,85 @@ class Collection:
         return bool(self._searcher.search(query, 1, False).hits)
 
     def top(self, query: Query, limit: int) -> list[Hit]:
-        """The best documents that are not hidden."""
-        if not self.hides:
-            return self._top(query, limit)
-        # A filter in the query stops tantivy from skipping hopeless documents, so it is the last resort.
-        hits = self._top(query, limit * _HIDDEN_SLACK)
-        shown = [hit for hit in hits if not any(hit.id in numbers for numbers in self._hidden)]
-        if len(shown) >= limit or len(hits) < limit * _HIDDEN_SLACK:
-            return shown[:limit]
-        return self._top(Query.boolean_query([(Occur.Must, query), (Occur.MustNot, self._is_hidden)]), limit)
-
-    def _top(self, query: Query, limit: int) -> list[Hit]:
-        """Ties go to the lower number, whichever segment each document is in."""
-        depth = min(limit, self._stored) + _TIE_SLACK
-        while len(found := self._searcher.search(query, depth, count=False).hits) == depth:
-            if round(found[-1][0], 4) < round(found[limit - 1][0], 4):
-                break
+        """The best documents. Ties go to the lower number, whichever segment each document is in."""
+        if self._unwanted:
+            query = Query.boolean_query([(Occur.Must, query), (Occur.MustNot, self._unwanted)])
+        depth = (min(limit, self._searcher.num_docs) + _TIE_SLACK) * (2 if self.hiding else 1)
+        while found := self._searcher.search(query, depth, count=False).hits:
+            numbers = self._searcher.fast_field_values("id", [address for _, address in found])
+            ranked = sorted(
+                (-round(score, 4), int(number or 0) + self._offsets[address.segment_ord])
+                for (score, address), number in zip(found, numbers, strict=True)
+            )
+            lowest = -ranked[-1][0]
+            if self.hiding:
+                ranked = [entry for entry in ranked if not any(entry[1] in hidden for hidden in self._hidden)]
+            hits = [Hit(number, -score) for score, number in ranked[:limit]]
+            if len(found) < depth or (len(hits) == limit and lowest < hits[-1].score):
+                return hits
             depth *= 16
-        numbers = self._searcher.fast_field_values("id", [address for _, address in found]) if found else []
-        ranked = sorted(zip([-round(score, 4) for score, _ in found], numbers, strict=True))
-        return [Hit(int(number or 0), -score) for score, number in ranked[:limit]]
+        return []
 
 
-class _Part(NamedTuple):
-    """A layer's collection, and what is added to its numbers."""
+def _is_mostly_hidden(collection: Collection) -> bool:
+    return collection.hides > max(collection.size, _FEW_HIDDEN)
 
-    collection: Collection
-    offset: int
 
-    def top(self, query: Query, limit: int) -> list[Hit]:
-        hits = self.collection.top(query, limit)
-        return [Hit(number + self.offset, score) for number, score in hits] if self.offset else hits
+def _parts(members: Sequence[Placed]) -> list[_Part]:
+    """One part, but for the collections that are mostly hidden: their filters go by their own numbers."""
+    together = [member for member in members if not _is_mostly_hidden(member[0])]
+    if len(together) > 1:
+        with suppress(OSError):  # Windows lets few users make links
+            return [_Part(together), *(_Part([member]) for member in members if member not in together)]
+    return [_Part([member]) for member in members]
 
 
 class FullText:
-    """Searches the like collections of several layers, each given with its first number, as one.
+    """Searches the like collections of several layers as one. If none hides anything, the scores are one index's.
 
-    N and the document frequencies are those of all the layers: in each, a term is boosted by the shared idf over the
-    layer's own. A document's length is measured against the average of its own layer, which tantivy does not let go.
+    Otherwise each term is boosted by its true idf over the idf that tantivy gives it, which leaves one difference: the
+    average length is that of the document's part, hidden documents included.
     """
 
-    def __init__(self, collections: Iterable[tuple[Collection, int]]) -> None:
-        self._parts = [_Part(collection, offset) for collection, offset in collections if collection.size]
-        self.size = sum(part.collection.size for part in self._parts)
-        self._is_plain = len(self._parts) == 1 and not self._parts[0].collection.hides  # its own statistics will do
-        self.frequency = lru_cache(2**17)(lambda term: sum(self._frequencies(term)))
-        self._frequencies = lru_cache(2**15)(lambda term: [part.collection.frequency(term) for part in self._parts])
-        self._plain_clause = lru_cache(2**15)(lambda term: self._clause(self._parts[0], [term]))
-        self._term_clauses = lru_cache(2**15)(lambda term: self._clauses([term]))
+    def __init__(self, collections: Iterable[Placed]) -> None:
+        members = [(collection, offset) for collection, offset in collections if collection.size]
+        self._parts = _parts(members)
+        self.size = sum(collection.size for collection, _ in members)
+        self._is_plain = len(self._parts) == 1 and not self._parts[0].hiding  # tantivy's statistics are the true ones
+        self.frequency = lru_cache(2**17)(lambda term: sum([part.frequency(term) for part in self._parts]))
+        self._term_clauses = [lru_cache(2**15)(partial(self._clause, part)) for part in self._parts]
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
         """The best documents for any of these words, by BM25 (k1 = 1.2, b = 0.75). A repeated word counts again."""
-        if not limit:
-            return []
-        if self._is_plain:
-            return self._parts[0].top(Query.boolean_query(list(map(self._plain_clause, words))), limit)
-        clauses: dict[_Part, list[Clause]] = defaultdict(list)
-        weights: dict[_Part, float] = defaultdict(float)
-        for word in words:
-            for part, clause, weight in self._term_clauses(word):
-                clauses[part].append(clause)
-                weights[part] += weight
+        terms = list(words)
         hits: list[Hit] = []
-        for part in sorted(weights, key=weights.__getitem__, reverse=True):
-            if len(hits) == limit and (_K1 + 1) * weights[part] < hits[-1].score:
-                break  # the layers that remain have too few of the words to place a document
-            hits = _best(hits + part.top(Query.boolean_query(clauses[part]), limit), limit)
-        return hits
+        for part, clause in zip(self._parts, self._term_clauses, strict=True):
+            hits += part.top(Query.boolean_query(list(map(clause, terms))), limit) if limit else []
+        return self._best(hits, limit)
 
     def containing_most(self, phrases: list[list[str]], limit: int) -> list[Hit]:
         """The documents that contain the most of these phrases, each given as its run of terms."""
-        clauses: dict[_Part, list[Clause]] = defaultdict(list)
         runs = [run for run in phrases if all(map(self.frequency, run))]
-        for run in runs:
-            for part, clause, _ in self._clauses(run):
-                if len(runs) == 1 or part.collection.matches(clause[1]):
-                    clauses[part].append(clause)
+        held = {}
+        for part in self._parts:
+            clauses = [self._clause(part, *run) for run in runs]
+            held[part] = [clause for clause in clauses if len(runs) == 1 or part.matches(clause[1])]
         for least in range(len(runs), 0, -1):
             hits: list[Hit] = []
-            for part, held in clauses.items():
-                if len(held) >= least:
-                    hits += part.top(Query.boolean_query(held, least) if len(held) > 1 else held[0][1], limit)
+            for part, clauses in held.items():
+                if len(clauses) >= least:
+                    hits += part.top(Query.boolean_query(clauses, least) if len(clauses) > 1 else clauses[0][1], limit)
             if hits:
-                return _best(hits, limit)
+                return self._best(hits, limit)
         return []
 
-    def _idf(self, run: Sequence[str]) -> float:
-        return sum(bm25_idf(self.size, self.frequency(term)) for term in run)
-
-    def _clause(self, part: _Part, run: Sequence[str]) -> Clause:
-        query = part.collection.query(run)
+    def _clause(self, part: _Part, *run: str) -> Clause:
+        """What seeks a term, or several as a phrase, in one part."""
+        query = part.query(run)
         if not self._is_plain:
-            query = Query.boost_query(query, self._idf(run) / part.collection.own_idf(run))
+            true_idf = sum(bm25_idf(self.size, self.frequency(term)) for term in run)
+            query = Query.boost_query(query, true_idf / part.own_idf(run))
         return Occur.Should, query
 
-    def _clauses(self, run: Sequence[str]) -> list[tuple[_Part, Clause, float]]:
-        """Each layer that has all these terms, with the clause that seeks them there and their shared idf."""
-        by_part, weight = zip(*map(self._frequencies, run), strict=True), self._idf(run)
-        holders = [part for part, frequencies in zip(self._parts, by_part, strict=True) if all(frequencies)]
-        return [(part, self._clause(part, run), weight) for part in holders]
-
-
-def _best(hits: list[Hit], limit: int) -> list[Hit]:
-    return sorted(hits, key=lambda hit: (-hit.score, hit.id))[:limit]
+    def _best(self, hits: list[Hit], limit: int) -> list[Hit]:
+        return sorted(hits, key=lambda hit: (-hit.score, hit.id))[:limit] if len(self._parts) > 1 else hits

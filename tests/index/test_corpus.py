@@ -4,14 +4,16 @@ import pickle
 import random
 import shutil
 from itertools import combinations, product
+from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
 from pytest import approx
 
 from gaokao_qa.common.subjects import SUBJECT_WORDS
-from gaokao_qa.index import keys
+from gaokao_qa.index import fulltext, keys
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import COLLECTIONS, PAGES, PHRASES
 from gaokao_qa.index.locate import open_index
@@ -30,6 +32,7 @@ SOURCES = {"wiki": 30, "old": 12, "notes": 8, "tiny": 1}  # pages
 ARRANGEMENTS = {
     "split": [["wiki"], ["old"], ["notes"], ["tiny"]],
     "hidden": [["wiki", "-old", "notes", "-tiny"]],
+    "hidden-in-second": [["notes"], ["-old", "wiki"], ["tiny"]],
     "mostly-hidden": [["-wiki", "old"], ["-tiny"], ["notes"]],
 }
 
@@ -68,13 +71,14 @@ def make_pair(folder, arrangement, seed, even):
         held = [page for name in names for page in pages[name.lstrip("-")]]
         layers.append(layer_of(folder / str(at), held, [name[1:] for name in names if name[0] == "-"]))
     visible = [page for names in ARRANGEMENTS[arrangement] for name in names for page in pages.get(name, [])]
-    layered, whole = Corpus(layers, "layered"), Corpus([layer_of(folder / "whole", visible)], "whole")
+    with patch.object(fulltext, "_FEW_HIDDEN", 5):
+        layered, whole = Corpus(layers, "layered"), Corpus([layer_of(folder / "whole", visible)], "whole")
     return Pair(layered, whole, dict(zip(layered.numbers(), range(whole.size), strict=True)), rng)
 
 
-@pytest.fixture(scope="module", params=list(product(ARRANGEMENTS, range(2))), ids=str)
+@pytest.fixture(scope="module", params=ARRANGEMENTS)
 def pair(request, tmp_path_factory):
-    return make_pair(tmp_path_factory.mktemp("layers"), *request.param, even=False)
+    return make_pair(tmp_path_factory.mktemp("layers"), request.param, 1, even=False)
 
 
 @pytest.fixture(scope="module", params=ARRANGEMENTS)
@@ -153,6 +157,24 @@ def test_same_phrase_scores_where_average_lengths_agree(even_pair):
         assert found == approx(dict(even_pair.whole.fulltext[PHRASES].containing_most(runs, 999)), abs=2e-4)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_same_bm25_whatever_the_lengths_if_nothing_is_hidden(tmp_path, seed):
+    layered, whole, _, rng = make_pair(tmp_path, "split", seed, even=False)
+    for name, _ in product(COLLECTIONS, range(30)):
+        words = rng.choices(WORDS, k=4)
+        found, wanted = (dict(corpus.fulltext[name].search(words, 999)) for corpus in (layered, whole))
+        assert found == approx(wanted, abs=2e-4) != {}
+
+
+def test_layers_are_searched_where_links_cannot_be_made(even_pair, monkeypatch):
+    monkeypatch.setattr(Path, "symlink_to", Mock(side_effect=PermissionError))
+    apart = Corpus(even_pair.layered.layers, "apart")
+    for _ in range(30):
+        words = even_pair.rng.choices(WORDS, k=4)
+        found, wanted = (dict(corpus.fulltext[PAGES].search(words, 999)) for corpus in (apart, even_pair.layered))
+        assert found == approx(wanted, abs=2e-4) != {}
+
+
 def test_near_bm25_where_average_lengths_differ(pair):
     """The same documents are found, and their scores are off by under 5% on average."""
     errors = []
@@ -184,7 +206,7 @@ def test_a_layer_counts_once_and_survives_pickling(pair, tmp_path):
     copy = Layer(shutil.copytree(first.data, tmp_path / first.data.name), first.facts)
     for same in (Corpus([*layered.layers, first, copy], "twice"), pickle.loads(pickle.dumps(layered))):
         assert (same.identity, list(same.numbers())) == (layered.identity, list(layered.numbers()))
-        assert same.fulltext[PAGES].search(WORDS, 5) == layered.fulltext[PAGES].search(WORDS, 5)
+        assert same.fulltext[PAGES].search(WORDS, 5) == Corpus(layered.layers, "").fulltext[PAGES].search(WORDS, 5)
     changed = Corpus([Layer(first.data, first.facts | {"hidden": [[0, 1]]}), *layered.layers[1:]], "layered")
     assert len({layered.identity, changed.identity, pair.whole.identity}) == 3
 
