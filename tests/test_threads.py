@@ -33,7 +33,7 @@ def test_threads_may_change_in_the_middle_of_a_read(tmp_path, starter):
         lambda: load_weights(path)["part"].sum() == 10,
         lambda: evaluate(parse("(1+2)*3+1")) == 10,
         lambda: bool(Ranker.load(SHIPPED).judges),
-        lambda: Engine.open(starter.index.folder).index.size == starter.index.size,
+        lambda: Engine.open(starter.index.layers[0].data.parent).index.size == starter.index.size,
     ]
     running, thresholds = [True], gc.get_threshold()
     Interrupter(running)

@@ -42,7 +42,6 @@ class Corpus:
             distinct.setdefault(layer.identity, layer)
         self.layers = list(distinct.values())
         self.name = name
-        self.folder = self.layers[-1].data.parent
         self.identity = tuple((layer.identity, layer.hidden) for layer in self.layers)
         self.size = sum(layer.size for layer in self.layers)
         self.sources = list(dict.fromkeys(source for layer in self.layers for source in layer.sources))

@@ -79,16 +79,20 @@ def _open(folders: Sequence[Path]) -> tuple[tantivy.Schema, tantivy.Searcher]:
     Several are gathered by links in a temporary folder. So is a read-only one: even to read, tantivy takes a lock.
     """
     if len(folders) == 1 and os.access(folders[0], os.W_OK):
-        index = tantivy.Index.open(str(folders[0]))
-        index.config_reader("manual")
-        return index.schema, index.searcher()
+        return _open_in_place(str(folders[0]))
     metas = [orjson.loads((folder / _META).read_bytes()) for folder in folders]
     with TemporaryDirectory(ignore_cleanup_errors=True) as links:  # the searcher maps every file, and needs no names
         for file in (file for folder in folders for file in folder.resolve().glob("[!.]*") if file.name != _META):
             Path(links, file.name).symlink_to(file)
         segments = [segment for meta in metas for segment in meta["segments"]]
         Path(links, _META).write_bytes(orjson.dumps(metas[0] | {"segments": segments}))
-        return _open([Path(links)])
+        return _open_in_place(links)
+
+
+def _open_in_place(folder: str) -> tuple[tantivy.Schema, tantivy.Searcher]:
+    index = tantivy.Index.open(folder)
+    index.config_reader("manual")
+    return index.schema, index.searcher()
 
 
 class Collection:

@@ -16,12 +16,14 @@ from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.index import fulltext, keys
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import COLLECTIONS, PAGES, PHRASES
-from gaokao_qa.index.locate import open_index
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.index.vectors import cosine
+from gaokao_qa.index.writer import IndexWriter
 from gaokao_qa.text import bigrams
-from index_build.builder import build
+from index_build.chunks import make_chunk
+from index_build.merge import merge
+from index_build.titles import Titles
 
 WORDS = bigrams("皇帝农业商业战争条约改革革命科举丞相长城运河瓷器丝绸铁路议会宪法工厂海军货币赋税")[::2]
 LETTERS = "甲乙丙丁"
@@ -50,8 +52,14 @@ def random_pages(rng, name, even):
 
 
 def layer_of(folder, pages, hidden=()):
-    build([], folder, pages=pages, starter=False)
-    (layer,) = [it for it in open_index(folder).layers if it.sources[0] == pages[0].source]
+    """These pages as one layer, wikis and notes together, as the first release built them."""
+    with IndexWriter.open(folder) as writer, patch("os.fsync"):
+        titles = Titles([make_chunk((writer.scratch / "all.npz", lambda: pages))])
+        merge(writer, titles, progress=False)
+        sources = [vars(source) for source in dict.fromkeys(page.source for page in pages)]
+        facts = writer.finish_layer({"pages": titles.count, "sources": sources})
+        writer.commit([facts], starter=False)
+    layer = Layer(folder / facts["data"], facts)
     ranges = [[number, number + 1] for number in layer.numbers() if layer.page(number).source.name in hidden]
     return Layer(layer.data, layer.facts | {"hidden": ranges, "hidden_sources": list(hidden)})
 

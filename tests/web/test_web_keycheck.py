@@ -47,7 +47,7 @@ def run(small_engine, tmp_path, monkeypatch):
 
     def invoke(command, *more, paper=PAPER):
         (tmp_path / "paper.html").write_text(paper, "utf-8")
-        return CliRunner().invoke(app, [command, "paper.html", "--index", str(small_engine.index.folder), *more])
+        return CliRunner().invoke(app, [command, "paper.html", "--index", small_engine.index.name, *more])
 
     return invoke
 
@@ -73,7 +73,7 @@ def test_export_writes_by_suffix_and_spares_its_input(run, tmp_path):
 
 
 def test_serve_listens_on_loopback(small_engine):
-    command = [sys.executable, "-m", "gaokao_qa", "serve", "--port", "0", "--index", small_engine.index.folder]
+    command = [sys.executable, "-m", "gaokao_qa", "serve", "--port", "0", "--index", small_engine.index.name]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             [url] = re.findall(r"http://127.0.0.1:\d+/", server.stderr.readline())
