@@ -20,7 +20,7 @@ from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.index.writer import IndexWriter
 from index_build.chunks import Chunk, make_chunk
-from index_build.inputs import Input, from_bank, from_file, from_layer, from_pages, live_bytes
+from index_build.inputs import Input, bundled, from_bank, from_file, from_layer, from_pages, live_bytes
 from index_build.merge import merge
 from index_build.naming import settle
 from index_build.sources import find_sources
@@ -106,7 +106,7 @@ def build(
                 ]
                 inputs += [*(from_file(path, bar.update) for path in files), *ready]
                 held = _give_way(held, inputs, report)
-                new = _read(writer, inputs, "new", workers)
+                new = _read(writer, list(bundled(inputs)), "new", workers)
             names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
             held, report.merged = _give_way_to_wikis(held, new)
             if inputs and not report.merged and not _has_articles(new):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -24,6 +24,8 @@ from index_build.starter import starter_files, starter_pages
 _DATE = re.compile(r"wiki\w*-(20\d\d)-?(\d\d)-?(\d\d)")
 _PAGES_A_BATCH = 1000
 _STARTER_FILES_A_BATCH = 16
+_SHORT_NOTE_BYTES = 2**16
+_NOTES_A_BATCH = 40
 
 
 @dataclass
@@ -36,10 +38,16 @@ class Input:
     state: object = None
     size: int = 0
     dump_date: str | None = None
+    is_short_note: bool = False
+
+    @property
+    def names(self) -> dict[str, str | None]:
+        """What each of its sources is to be called."""
+        return {claim.written: claim.name for claim in self.claims}
 
     def jobs(self, scratch: Path, place: str) -> Iterator[tuple[Path, Batch]]:
         """Each batch with its chunk file, named so that unchanged input finds the chunks of an interrupted build."""
-        names = {claim.written: claim.name for claim in self.claims}
+        names = self.names
         identity = [self.state, names, __version__, NORMALISER_VERSION, text_fingerprint()]
         stem = xxh3_64_hexdigest(ascii(identity).encode()) if self.state else place
         for number, batch in enumerate(self.batches()):
@@ -52,17 +60,14 @@ class Input:
 def from_file(path: Path, progress: Callable[[int], object]) -> Input:
     """A dump or notes."""
     origin, stat, date = _origin(path), path.stat(), _DATE.search(path.name)
-
-    def pages() -> Iterator[Page | str]:
-        return chain.from_iterable(batch() for batch in read_batches(path, int))
-
     return Input(
         partial(read_batches, path, progress),
-        [Claim(path.name, origin, False, pages)],
+        [Claim(path.name, origin, False, lambda: _in_turn(read_batches(path, int)))],
         origins=[origin],
         state=(origin, stat.st_size, stat.st_mtime_ns),
         size=stat.st_size,
         dump_date="-".join(date.groups()) if date else None,
+        is_short_note=path.suffix.lower() in (".md", ".txt", ".docx") and stat.st_size < _SHORT_NOTE_BYTES,
     )
 
 
@@ -105,6 +110,30 @@ def from_layer(layer: Layer, wiki_origins: Collection[str]) -> Input:
         size=live_bytes(layer),
         dump_date=layer.facts["dump_date"],
     )
+
+
+def bundled(inputs: Iterable[Input]) -> Iterator[Input]:
+    """The same inputs, once named, with short notes sharing batches: a chunk costs more than such a note does."""
+    for is_short, run in groupby(inputs, lambda it: it.is_short_note):
+        if is_short:
+            while notes := list(islice(run, _NOTES_A_BATCH)):
+                yield _bundle(notes)
+        else:
+            yield from run
+
+
+def _bundle(notes: list[Input]) -> Input:
+    batches = [partial(renamed, batch, note.names) for note in notes for batch in note.batches()]
+    return Input(
+        lambda: [partial(_in_turn, batches)],
+        [replace(claim, written=claim.name) for note in notes for claim in note.claims if claim.name],
+        origins=[origin for note in notes for origin in note.origins],
+        size=sum(note.size for note in notes),
+    )
+
+
+def _in_turn(batches: Iterable[Batch]) -> Iterator[Page | str]:
+    return chain.from_iterable(batch() for batch in batches)
 
 
 def live_bytes(layer: Layer) -> int:

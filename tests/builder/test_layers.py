@@ -84,6 +84,13 @@ def test_namesakes_in_one_build_and_in_banks(write):
     assert remove_sources(["甲"], "mine").removed == ["上/笔记.md", "甲/题.txt"]
 
 
+def test_a_folder_of_many_notes_is_one_layer(write, tmp_path):
+    notes = {f"{number}/笔记.md": f"第{number}条。" for number in range(50)}
+    build([write(name, text) for name, text in notes.items()], "mine", starter=False, workers=2)
+    assert texts() == sorted(notes.items()) and len(data_folders(tmp_path / "mine")) == 1
+    assert build(["45"], "mine").replaced == ["45/笔记.md"]
+
+
 def test_moved_notes_are_recognised_by_their_text(write):
     build([write("旧/笔记.md", "秦灭六国，建立郡县。")], "mine", starter=False)
     shutil.rmtree("旧")
