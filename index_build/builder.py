@@ -24,6 +24,7 @@ from index_build.inputs import Input, bundled, from_bank, from_file, from_layer,
 from index_build.merge import merge
 from index_build.naming import settle
 from index_build.sources import find_sources
+from index_build.sources.notes import storable
 from index_build.titles import Titles
 
 _WORTH_WORKERS = 2 * 2**20  # bytes of sources
@@ -100,7 +101,7 @@ def build(
             held = _without(earlier.layers, without) if earlier and (is_own_source or not replace) else []
             with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, disable=not (progress and size)) as bar:
                 inputs = [
-                    from_layer(layer, [str(path.resolve())])
+                    from_layer(layer, [storable(path.resolve())])
                     for path, stack in stacks.items()
                     for layer in _without(stack.layers, without)
                 ]

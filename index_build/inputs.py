@@ -19,6 +19,7 @@ from index_build.naming import Claim, renamed
 from index_build.sources import read_batches
 from index_build.sources.bank import read_bank
 from index_build.sources.batch import Batch
+from index_build.sources.notes import storable
 from index_build.starter import starter_files, starter_pages
 
 _DATE = re.compile(r"wiki\w*-(20\d\d)-?(\d\d)-?(\d\d)")
@@ -142,7 +143,7 @@ def live_bytes(layer: Layer) -> int:
 
 
 def _origin(path: Path) -> str:
-    return str(path.resolve()).encode(errors="backslashreplace").decode()  # a folder's name need not be valid text
+    return storable(path.resolve())
 
 
 def _pages_of(layer: Layer, name: str) -> Iterator[Page]:

@@ -10,6 +10,7 @@ from pathlib import PurePath, PurePosixPath
 
 from gaokao_qa.index.page import Page
 from index_build.sources.batch import Batch
+from index_build.sources.notes import storable
 
 _FOLDERS_SHOWN = 2  # names appear in evidence, so they never spell out a whole path
 _SHARED_BY_AN_EDIT = 0.5  # of the old text
@@ -67,7 +68,7 @@ def settle(held: Sequence[Claim], incoming: Sequence[Claim], reserved: Iterable[
 
 
 def _file_name(claim: Claim) -> tuple[str, bool]:
-    return PurePosixPath(claim.written).name, claim.is_bank
+    return PurePosixPath(storable(claim.written)).name, claim.is_bank
 
 
 def _is_edit(old: Claim, new: Claim) -> bool:
@@ -79,7 +80,7 @@ def _names(claim: Claim, is_contested: bool) -> Iterator[str]:
     file_name, _ = _file_name(claim)
     folders = PurePath(claim.origin or "").parent.parts[2:]  # without the root and the folder at the top
     if not (is_contested and folders):
-        yield claim.written
+        yield storable(claim.written)
     for depth in range(1, min(len(folders), _FOLDERS_SHOWN) + 1):
         yield "/".join([*folders[-depth:], file_name])
     yield from (f"{number}/{file_name}" for number in count(2))

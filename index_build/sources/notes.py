@@ -25,6 +25,11 @@ _ASPECT = re.compile(
 )
 
 
+def storable(name: str | Path) -> str:
+    """A file's name or path as valid text, which on Linux it need not be."""
+    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def pages(path: Path) -> Iterator[Page]:
     """The pages of one file."""
     source, suffix = Source(path.name, "notes"), path.suffix.lower()
@@ -35,7 +40,7 @@ def pages(path: Path) -> Iterator[Page]:
     if suffix.startswith(".json"):
         yield from (page for entry in json_entries(text) for page in _record(path, source, entry))
         return
-    for title, body in _sections(path.stem, text):
+    for title, body in _sections(storable(path.stem), text):
         yield from_text(Page(title, source), body if suffix in (".txt", ".docx") else files.plain_markdown(body))
 
 
@@ -59,7 +64,7 @@ def _record(path: Path, source: Source, entry: Entry) -> list[Page]:
     match entry.record:
         case {"title": str(title), "text": str(text)}:
             title, text = (part.encode(errors="replace").decode() for part in (title, text))  # half surrogate pairs
-            return [from_text(Page(title.strip() or path.stem, source), text)]
+            return [from_text(Page(title.strip() or storable(path.stem), source), text)]
         case {"id": str() | int() as name, "contents": str(text)} if str(name).strip() and type(name) is not bool:
             return contents_record(source, entry.record | {"contents": text.encode(errors="replace").decode()})
         case InputError() as error:

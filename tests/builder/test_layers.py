@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 import time
 
 import pytest
@@ -89,6 +90,13 @@ def test_a_folder_of_many_notes_is_one_layer(write, tmp_path):
     build([write(name, text) for name, text in notes.items()], "mine", starter=False, workers=2)
     assert texts() == sorted(notes.items()) and len(data_folders(tmp_path / "mine")) == 1
     assert build(["45"], "mine").replaced == ["45/笔记.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only valid names")
+def test_names_that_are_not_valid_text_stay_apart(write):
+    for subject in ("历史", "地理"):
+        build([write(os.fsdecode(f"{subject}.md".encode("gbk")), subject)], "mine", starter=False)
+    assert sorted(text for _, text in texts()) == ["历史", "地理"]
 
 
 def test_moved_notes_are_recognised_by_their_text(write):
