@@ -18,13 +18,11 @@ from gaokao_qa.evaluation.gold import Gold
 from gaokao_qa.evaluation.metrics import accuracy, paired, precision_recall_f
 from gaokao_qa.evaluation.run import marks_of
 from gaokao_qa.evaluation.tables import with_interval
-from gaokao_qa.index.page import Page, Source
 from gaokao_qa.methods.best import Best
 from gaokao_qa.methods.paper import BM25, Texts
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.retrieve.passages import search
 from index_build.builder import build
-from index_build.sources.batch import from_text
 
 PAGE = "plugins.md"
 DENSE = Dense(precision="bfloat16")
@@ -56,12 +54,10 @@ def _shown(figures: dict[str, float]) -> list[str]:
 
 def gkmc() -> tuple[Dense, dict[str, Any]]:
     """The fusion that does best on the first questions, and page F at 6 against the human gold."""
-    questions = read_questions(data.data_folder() / "questions/gkmc/dataset.json")
-    paragraphs = {number: text for it in questions for number, text in it.extra["paragraphs"].items()}
-    pages = [from_text(Page(f"¶{number}¶", Source("GKMC", "notes")), text) for number, text in paragraphs.items()]
-    build([], WORK / "gkmc", starter=False, pages=pages, workers=1)
+    file = data.data_folder() / "questions/gkmc/dataset.json"
+    build([file], WORK / "gkmc", starter=False, replace=True, workers=1)
     corpus = Engine.open(WORK / "gkmc").index
-    asked = [(Texts(corpus, it), Gold(corpus, (f"¶{number}¶" for number in it.gold_pages))) for it in questions]
+    asked = [(Texts(corpus, it), Gold(corpus, it.gold_pages)) for it in read_questions(file)]
 
     def f_scores(retriever: Dense | None, count: int | None = None) -> list[float]:
         ranked = ((BM25(retriever=retriever).rank(texts), gold) for texts, gold in asked[:count] if gold.pages)
