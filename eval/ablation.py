@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from unittest.mock import patch
 
-from eval.baidu import training_questions
+from eval.banks import training_questions
 from eval.data import save
 from eval.docs import fill
 from eval.indexes import engine_on
@@ -40,7 +40,7 @@ def main() -> None:
 
     seen = observe(engine_on("starter"), questions, numbers, None, True)
     runs = {"everything": marks(seen)} | {name: marks(seen, groups) for name, groups in PARTS.items()}
-    with patch("gaokao_qa.training.analyse", _taken_plainly):
+    with patch("gaokao_qa.training.trainer.analyse", _taken_plainly):
         runs["without question logic"] = marks(observe(engine_on("starter"), questions, numbers, 1, True))
     results = {name: accuracy(run) | {"change": paired(run, runs["everything"])} for name, run in runs.items()}
     save("ablation", results)

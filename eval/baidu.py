@@ -2,12 +2,10 @@
 
 import csv
 import re
-from functools import cache
 from pathlib import Path
 
-from eval.data import data_folder, evaluation_questions
 from gaokao_qa.questions import Question
-from gaokao_qa.questions.leakage import groups, without_duplicates_of
+from gaokao_qa.questions.leakage import groups
 
 _ITEM = re.compile(
     r"\[题目\](?P<text>.*)题型: (?:单选题)?\|难度: (?P<level>\w*)\|.*?答案：(?P<key>[A-D])解析：(?P<why>.*)"
@@ -45,9 +43,3 @@ def baidu_questions(data_folder: Path) -> list[Question]:
 def distinct(questions: list[Question]) -> list[Question]:
     """One of each group of near-duplicates."""
     return list(dict(zip(groups(questions).tolist(), questions, strict=True)).values())
-
-
-@cache
-def training_questions() -> list[Question]:
-    """One of each group of near-duplicates, without those close to any evaluation question."""
-    return distinct(without_duplicates_of(baidu_questions(data_folder()), evaluation_questions()))

@@ -41,3 +41,8 @@ def parts() -> dict[Part, list[Question]]:
     guide = [it for it in rest if _lot(it) % _GUIDE_EVERY == 0]
     training = without_duplicates_of([it for it in rest if _lot(it) % _GUIDE_EVERY], guide)
     return {"evidence": evidence, "guide": guide, "training": training}
+
+
+def training_questions() -> list[Question]:
+    """The scraped bank's share of the training part. Xiezhi's is mostly junior-high recall, unlike the gaokao."""
+    return [question for question in parts()["training"] if question.set != "xiezhi"]

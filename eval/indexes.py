@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from eval.baidu import training_questions
+from eval.banks import training_questions
 from eval.data import data_folder
 from gaokao_qa.engine import Engine
 from index_build.builder import build

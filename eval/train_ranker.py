@@ -5,7 +5,7 @@ History questions are seen through several indexes, so that the weights hold up 
 
 import numpy as np
 
-from eval.baidu import training_questions
+from eval.banks import training_questions
 from eval.data import save
 from eval.indexes import engine_on
 from gaokao_qa.score.ranker import SHIPPED

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gaokao_qa.index.page import Page
+from gaokao_qa.syllabus import Lesson
 
 Status = Literal["ok", "no_evidence", "needs_figure", "unsupported", "failed"]
 Basis = Literal["evidence", "wording", "equation", "model"]
 LOW_CONFIDENCE = 0.5
-_PRINTED = "id status answer confidence scores method index concepts quotes pages kind decided_by explanation"
+_PRINTED = "id status answer confidence scores method index concepts quotes pages kind decided_by explanation subject"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Answer:
     pages: list[dict[str, str]] = field(default_factory=list)  # {"title", "source"}, best first
     evidence: list[Evidence] = field(default_factory=list)
     context: list[Evidence] = field(default_factory=list)  # whole passages for a reader, best first
-    kind: str = "plain"  # or negative, combination, ordering, math
+    kind: str = "plain"  # or negative, combination, ordering, math, multi
+    selected: tuple[str, float] | None = None  # for `multi`: the letters, and the chance that they are exactly right
+    subject: str | None = None  # as given, or as recognised
+    lesson: Lesson | None = None
     decided_by: Basis | None = None
     explanation: str | None = None  # an equation, a reader's reasons, or why there is no answer
     trace: dict[str, Any] = field(default_factory=dict)  # each stage's result, if asked for
@@ -49,13 +53,15 @@ class Answer:
 
     @property
     def answer(self) -> str | None:
-        """The option with the highest score."""
+        """The option with the highest score, or the letters of a multi-select answer."""
+        if self.selected:
+            return self.selected[0]
         return max(self.scores, key=self.scores.__getitem__, default=None)
 
     @property
     def confidence(self) -> float:
-        """The highest score."""
-        return max(self.scores.values(), default=0.0)
+        """The highest score, or the chance that a multi-select answer is exactly right."""
+        return self.selected[1] if self.selected else max(self.scores.values(), default=0.0)
 
     @property
     def is_unsure(self) -> bool:
@@ -65,6 +71,7 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""
         printed = {name: getattr(self, name) for name in _PRINTED.split()}
+        printed["lesson"] = vars(self.lesson) if self.lesson else None
         printed["evidence"] = [vars(evidence) for evidence in self.evidence]
         return printed | ({"trace": self.trace} if self.trace else {})
 

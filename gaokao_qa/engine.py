@@ -24,6 +24,7 @@ from gaokao_qa.plugins import Method, Reader, Retriever, name_of
 from gaokao_qa.questions import Question, question_from
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.retrieve.passages import look_up
+from gaokao_qa.score.multi_select import MAX_OPTIONS, select_several
 from gaokao_qa.score.ranker import Ranker
 
 Asked = Question | Mapping[str, Any] | str
@@ -147,11 +148,16 @@ def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, que
             "too_long",
             limit=MAX_QUESTION_CHARACTERS,
         )
-    if not question.is_single_choice:
-        answer = Answer({}, "unsupported", explanation="only questions with one right option are answered")
+    if len(question.options) < 2:
+        answer = Answer({}, "unsupported", explanation="only questions with options are answered")
+    elif question.multi_select and (len(question.options) > MAX_OPTIONS or not isinstance(engine.method(method), Best)):
+        reason = f"multi-select questions are answered only by `best`, and with up to {MAX_OPTIONS} options"
+        answer = Answer({}, "unsupported", explanation=reason)
     else:
         answer = engine.method(method).answer(engine.index, question, explain)
         answer.scores = _as_shares(answer.scores, question, name_of(method))
+        if question.multi_select and answer.kind in ("plain", "negative"):
+            answer = select_several(question, answer)
         answer.evidence.sort(key=lambda evidence: -answer.scores.get(evidence.option, 0))
         if question.needs_figure:
             answer.status = "needs_figure"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from eval.baidu import training_questions
+from eval.banks import training_questions
 from eval.data import save
 from eval.encoder.answers import held_out_answers
 from eval.encoder.cases import Case

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from eval.baidu import training_questions
+from eval.banks import training_questions
 from eval.data import save
 from eval.docs import fill
 from eval.speed import peer_index

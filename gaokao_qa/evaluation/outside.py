@@ -159,17 +159,23 @@ def _prediction(record: dict[str, Any], question: Question) -> Prediction:
     confidence = record.get("confidence")
     if confidence is not None and not _is_probability(confidence):
         raise InputError(f'"confidence" must be a number from 0 to 1, not {confidence!r}')
-    if scores and "answer" in record and scores.get(choice) != max(scores.values()):
+    is_several = question.multi_select and bool(scores and choice)
+    if scores and not is_several and abs(sum(scores.values()) - 1) > _SUM_TOLERANCE:
+        raise InputError(f'"scores" must sum to 1, not {sum(scores.values()):.3g}')
+    if scores and not is_several and "answer" in record and scores.get(choice) != max(scores.values()):
         raise InputError(f'"answer" is {record["answer"]!r}, which is not the highest of "scores"')
     has_confidence = bool(scores) or confidence is not None or not choice
-    if choice and scores and choice != Answer(scores).answer:
+    selected = None
+    if is_several:  # each score is that option's own probability
+        selected, has_confidence = (choice, 1.0 if confidence is None else confidence), confidence is not None
+    elif choice and scores and choice != Answer(scores).answer:
         scores = {choice: scores[choice]} | scores  # of equal scores, the first is the answer
     elif choice and not scores:
         scores = {choice: 1.0 if confidence is None else confidence}
     status: Status = "ok" if scores else "unsupported"
     if record.get("status") in get_args(Status):
         status = record["status"]
-    answer = Answer(scores, status, pages=_pages(record.get("pages") or []), id=question.id)
+    answer = Answer(scores, status, pages=_pages(record.get("pages") or []), selected=selected, id=question.id)
     return Prediction(answer, has_confidence)
 
 
@@ -187,8 +193,6 @@ def _letters(written: object, question: Question) -> str:
 def _scores(written: object, question: Question) -> dict[str, float]:
     if not isinstance(written, dict) or not all(map(_is_probability, written.values())):
         raise InputError('"scores" must give each option\'s letter a probability from 0 to 1')
-    if written and abs(sum(written.values()) - 1) > _SUM_TOLERANCE:
-        raise InputError(f'"scores" must sum to 1, not {sum(written.values()):.3g}')
     return {_letters(label, question): score for label, score in written.items()}
 
 

@@ -18,7 +18,7 @@ _SOURCES = {STARTER.name: "模型撰写", WIKIPEDIA.name: "维基百科"}
 _STATUSES = {
     "no_evidence": "没有找到依据，这只是猜测。",
     "needs_figure": "此题要看图表，而系统只能读文字，这只是猜测。",
-    "unsupported": "系统只回答单项选择题。",
+    "unsupported": "所选方法不回答这类题。",
     "failed": "阅读模型没有给出可用的回答。",
 }
 

@@ -42,6 +42,7 @@ class Page:
     is_category: bool = False
     page_id: int = 0
     revision: int = 0
+    lesson: str = ""  # of an embedded article: its id in the syllabus
 
     @property
     def url(self) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 from gaokao_qa.answer import Answer, credit
 from gaokao_qa.common.probability import Floats, shares, softmax
 from gaokao_qa.explain.citations import as_context, cite_options
+from gaokao_qa.explain.lesson import lesson_of
 from gaokao_qa.explain.pages import kept_pages, ranked_passages, relevance
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.plugins import Retriever
@@ -18,6 +19,7 @@ from gaokao_qa.retrieve.quotes import quotes_in
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import Signals
+from gaokao_qa.score.subjects import plausible_subjects
 
 _CONTEXT_PASSAGES, _TRACED_PASSAGES = 6, 10
 
@@ -58,13 +60,16 @@ class Best:
             evidence=evidence,
             context=as_context(corpus, ranked_passages(match, chances)[:_CONTEXT_PASSAGES]),
             kind=logic.kind,
+            subject=retrieved.subjects[0],
+            lesson=lesson_of(match, chances),
             decided_by="evidence" if evidence and evidence_agrees else "wording",
             trace=_trace(match, labels, log_odds, chances) if explain else {},
         )
 
     def retrieve(self, corpus: Corpus, question: Question, logic: Logic) -> Retrieved:
         """What there is to read for a question."""
-        return gather(corpus, logic, self.retriever.retrieve(corpus, question) if self.retriever else None)
+        searched = self.retriever.retrieve(corpus, question) if self.retriever else None
+        return gather(corpus, logic, plausible_subjects(question), searched)
 
 
 def _by_equation(question: Question) -> Answer | None:

@@ -1,7 +1,8 @@
 """Gathers what there is to read for one question, leaving out a bank's copy of the question itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.questions.logic import Logic
@@ -9,6 +10,7 @@ from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
+from gaokao_qa.syllabus import lessons
 from gaokao_qa.text import fold, han_runs, squeeze
 
 _QUOTE_PAGES, _QUOTES = 2, 6
@@ -19,28 +21,45 @@ _DISTINCTIVE = 10  # sequences; a shorter stem, such as 下列说法正确的是
 class Retrieved:
     """`concepts` and `concept_pages` have a list for the stem and then one for each claim."""
 
+    subjects: Sequence[str]
     concepts: list[list[Concept]]
     concept_pages: list[list[int]]
     quote_pages: list[int]
     passages: list[Passage]
 
 
-def gather(index: Corpus, logic: Logic, searched: Iterable[Passage] | None = None) -> Retrieved:
+def gather(
+    index: Corpus, logic: Logic, subjects: Sequence[str], searched: Iterable[Passage] | None = None
+) -> Retrieved:
     """The passages that BM25 finds, or those `searched` for in another way, with the concepts' and quotations'."""
-    concepts = [on_word_boundaries(index, text) for text in logic.texts]
+    is_wanted = partial(is_for_subjects, index, subjects)
+    concepts = [_kept(on_word_boundaries(index, text), is_wanted) for text in logic.texts]
     titles = dict.fromkeys(concept.title for some in concepts for concept in some)
     concept_pages = [[page for concept in some for page in resolve(index, concept, titles)] for some in concepts]
     quotes = quotes_in(logic.stem)[:_QUOTES]
-    quoted = quote_pages(index, quotes, _QUOTE_PAGES)
+    quoted = list(filter(is_wanted, quote_pages(index, quotes)))[:_QUOTE_PAGES]
 
-    found = [passages.widen(index, it) for it in (passages.search(index, logic) if searched is None else searched)]
+    searched = passages.search(index, logic, is_wanted) if searched is None else searched
+    found = [passages.widen(index, passage) for passage in searched if is_wanted(passage.page)]
     found += [passage for some in concept_pages for page in some for passage in passages.opening(index, page)]
     keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1) if quoted else []
     for page in quoted:
         found += [passages.widen(index, passage) for passage in passages.mentioning(index, page, keywords)]
 
     copies = own_copies(index, logic.stem, logic.claims, (passage.page for passage in found))
-    return Retrieved(concepts, concept_pages, quoted, [it for it in dict.fromkeys(found) if it.page not in copies])
+    kept = [passage for passage in dict.fromkeys(found) if passage.page not in copies]
+    return Retrieved(subjects, concepts, concept_pages, quoted, kept)
+
+
+def is_for_subjects(index: Corpus, subjects: Sequence[str], page: int) -> bool:
+    """An embedded article serves only the subject of its lesson. Wikipedia and the user's notes serve every one."""
+    lesson = "" if index.is_wiki(page) else index.page(page).lesson
+    return not lesson or lessons()[lesson].subject in subjects
+
+
+def _kept(concepts: list[Concept], is_wanted: Callable[[int], bool]) -> list[Concept]:
+    narrowed = (concept._replace(pages=list(filter(is_wanted, concept.pages))) for concept in concepts)
+    return [concept for concept in narrowed if concept.pages]
 
 
 def own_copies(index: Corpus, stem: str, claims: Sequence[str], pages: Iterable[int]) -> set[int]:

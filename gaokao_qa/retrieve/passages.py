@@ -1,6 +1,7 @@
 """Finds the passages that bear on a stem and its claims."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, WIKI_PASSAGES
@@ -13,6 +14,7 @@ _QUERY_WORDS = 24
 _COMMON_IN_LARGE_INDEX = 20_000  # pages; such words cost the most to search and say the least
 # For each collection, the hits kept for the stem, for stem and claim together, and for the claim alone.
 _DEPTHS = {OTHER_PASSAGES: (16, 4, 4), WIKI_PASSAGES: (6, 2, 0)}
+_DEEPER = 4  # times as many hits are looked at, when some of the first are unwanted
 _MENTIONS = 3
 
 
@@ -24,17 +26,26 @@ def rarest(index: Corpus, words: Iterable[str], limit: int = _QUERY_WORDS) -> li
     return [word for at, (count, word) in enumerate(known) if at < 2 or count < _COMMON_IN_LARGE_INDEX]
 
 
-def search(index: Corpus, logic: Logic) -> list[Passage]:
-    """The best passages by BM25 for the stem's words, for each claim's with them, and for each claim's alone."""
+def search(index: Corpus, logic: Logic, is_wanted: Callable[[int], bool]) -> list[Passage]:
+    """The best passages of wanted pages by BM25: for the stem's words, for each claim's with them, and alone."""
     stem, *claims = (rarest(index, index.content_words(fold(text))) for text in logic.texts)
-    hits = []
-    for name, (for_stem, together, alone) in _DEPTHS.items():
-        collection = index.fulltext[name]
-        hits += collection.search(stem, for_stem)
+
+    def best(collection: str, words: list[str], limit: int) -> list[Passage]:
+        for depth in (limit, _DEEPER * limit):
+            hits = index.fulltext[collection].search(words, depth)
+            passages = (index.passage(hit.id) for hit in hits)
+            kept = list(islice((passage for passage in passages if is_wanted(passage.page)), limit))
+            if len(kept) == min(limit, len(hits)):
+                break
+        return kept
+
+    found = []
+    for collection, (for_stem, together, alone) in _DEPTHS.items():
+        found += best(collection, stem, for_stem)
         for words in filter(None, claims):
-            hits += collection.search(words * 2 + stem[: _QUERY_WORDS // 2], together)
-            hits += collection.search(words, alone)
-    return [index.passage(number) for number in dict.fromkeys(hit.id for hit in hits)]
+            found += best(collection, words * 2 + stem[: _QUERY_WORDS // 2], together)
+            found += best(collection, words, alone)
+    return list(dict.fromkeys(found))
 
 
 def widen(index: Corpus, passage: Passage) -> Passage:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from gaokao_qa.answer import Basis, Evidence, Status
 from gaokao_qa.explain.keycheck import Measured, Verdict
+from gaokao_qa.syllabus import Lesson
 from gaokao_qa.web.limits import Limits
 
 
@@ -25,6 +26,8 @@ class Answer(BaseModel, extra="allow"):
     kind: str
     decided_by: Basis | None
     explanation: str | None
+    subject: str | None
+    lesson: Lesson | None
     evidence: list[Evidence]
 
 

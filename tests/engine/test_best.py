@@ -55,7 +55,9 @@ def test_statuses(starter, method):
 
     assert outcome(Question("zzqx？", {"A": "qqzx", "B": "……"})) == ("no_evidence", True)
     assert outcome(replace(QUESTION, needs_figure=True)) == ("needs_figure", True)
-    assert outcome(replace(QUESTION, multi_select=True)) == ("unsupported", False)
+    assert outcome(replace(QUESTION, multi_select=True)) == (
+        ("ok", True) if method == "best" else ("unsupported", False)
+    )
 
 
 def test_a_year_is_cited_only_where_it_stands(starter):

@@ -19,7 +19,7 @@ QUESTIONS = [
     Question("秦始皇在地方推行", OPTIONS, "q 1", "A", set="QS-A", gold_pages=("郡县制", "不存在的页")),
     Question("隋唐以考试选官，称为", OPTIONS, 2, "B", set="QS-A", gold_pages=("科举制", "科举")),
     Question("<script>alert(1)</script>元朝的地方制度", OPTIONS, 3, "A", set="QS-B"),
-    Question("多选", OPTIONS, 4, "AB", set="QS-B", multi_select=True),
+    Question("没有选项的题", {}, 4, "郡县制", set="QS-B"),
 ]
 
 

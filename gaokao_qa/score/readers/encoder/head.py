@@ -53,7 +53,7 @@ def tempered(mix: Floats) -> Floats:
 
 def is_readable(question: Question, answer: Answer) -> bool:
     """Whether the question turns on which claims are true."""
-    return bool(answer.scores) and answer.kind != "math" and analyse(question).kind != "ordering"
+    return bool(answer.scores) and answer.kind not in ("math", "multi") and analyse(question).kind != "ordering"
 
 
 def row_of(question: Question) -> int:
