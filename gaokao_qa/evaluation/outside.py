@@ -159,7 +159,7 @@ def _prediction(record: dict[str, Any], question: Question) -> Prediction:
     confidence = record.get("confidence")
     if confidence is not None and not _is_probability(confidence):
         raise InputError(f'"confidence" must be a number from 0 to 1, not {confidence!r}')
-    is_several = question.multi_select and bool(scores and choice)
+    is_several = question.multi_select and bool(choice) and len(scores) == len(question.options)
     if scores and not is_several and abs(sum(scores.values()) - 1) > _SUM_TOLERANCE:
         raise InputError(f'"scores" must sum to 1, not {sum(scores.values()):.3g}')
     if scores and not is_several and "answer" in record and scores.get(choice) != max(scores.values()):

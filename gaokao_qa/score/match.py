@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.index.corpus import Corpus
@@ -10,6 +11,7 @@ from gaokao_qa.questions.logic import Logic
 from gaokao_qa.retrieve.gather import Retrieved
 from gaokao_qa.score.dates import Span, cover, spans_in
 from gaokao_qa.score.overlap import Matcher, Overlap
+from gaokao_qa.score.polarity import NEGATED, directions
 from gaokao_qa.score.timeline import on_scale, precision, relation
 from gaokao_qa.text import fold
 
@@ -18,6 +20,7 @@ _ALSO_IN_STEM = 0.4  # what is left of a claim's term that the stem has too
 _NAMED_BY_CLAIM, _NAMED_BY_STEM, _QUOTED = 0.5, 0.5, 0.15  # a passage's gain when the question points to its page
 _BROAD_PAGE = 0.3  # the share of the stem's gain that a page on a long age, or on none, still gets
 _IN_PERIOD, _OUT_OF_PERIOD = 0.25, 0.35  # a passage's gain, and its loss
+_NEGATED_SHARE = 0.25  # of what a claim and a sentence share, that must be negated in only one for them to disagree
 
 
 def saturation(counts: Floats, lengths: Floats) -> Floats:
@@ -67,6 +70,24 @@ class Match:
         self.in_passages = self.claim_terms @ overlap.in_passage.T
         self.in_sentences = self.claim_terms @ (overlap.held - overlap.denied).T
         self.in_best_sentences = np.maximum.reduceat(self.in_sentences, overlap.firsts, axis=1)
+
+    @cached_property
+    def is_reversed(self) -> NDArray[np.bool_]:
+        """Claims by sentences: whether the one negates what they share and the other does not, or says the opposite."""
+        overlap, claims = self.overlap, [fold(claim) for claim in self.logic.claims]
+        negations = ["\n".join(NEGATED.findall(claim)) for claim in claims]
+        is_negated = np.array([[term in negation for term in overlap.terms] for negation in negations])
+        plain_terms, negated_terms = self.claim_terms * ~is_negated, self.claim_terms * is_negated
+        unlike = plain_terms @ overlap.negated.T + negated_terms @ (overlap.held - overlap.negated).T
+        negation_differs = unlike > _NEGATED_SHARE * self.shared
+        claim_directions = np.array([directions(claim) for claim in claims])
+        is_opposite = (claim_directions[:, None] * overlap.directions < 0).any(2)
+        return np.asarray(negation_differs != is_opposite)
+
+    @cached_property
+    def shared(self) -> Floats:
+        """Claims by sentences: the share of the claim's weight that the sentence has, whatever it says of it."""
+        return np.asarray(self.claim_terms @ self.overlap.held.T)
 
     @cached_property
     def topicality(self) -> Floats:

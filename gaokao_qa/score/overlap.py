@@ -3,8 +3,7 @@
 A term is a pair of neighbouring characters or a one-character word, so a match does not depend on segmentation.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -18,17 +17,20 @@ from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.page import Page
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.dates import LEAD, subject_span
+from gaokao_qa.score.polarity import DENIED, NEGATED, PAIRS, WRONG_CLAIM, directions, edges
 from gaokao_qa.text import codes, cut, fold, sentence_spans
 
 _ACROSS_WORDS, _ONE_CHARACTER = 0.4, 0.5  # weights, against 1 for a pair within a word
-_DENIAL = re.compile(r"(?:尚未|并未|未能|没有|并非|不是|并不|不能|不等于|尚无|从未|谈不上)[^,。;\n]*")
 
 
 class _Text(NamedTuple):
     folded: str  # with a line end after it, so that no pair runs on into the next passage
     sentences: list[tuple[int, int]]  # in the page
     offsets: list[int]  # where each sentence starts in `folded`
-    denials: list[int]  # where each negated stretch starts and ends in `folded`
+    denials: list[int]  # where each denied stretch starts and ends in `folded`
+    negations: list[int]  # the same for each negated one
+    are_wrong: list[bool]  # whether each sentence is marked as a wrong claim
+    directions: NDArray[np.int8]  # sentences by pairs of opposites
 
 
 class Matcher:
@@ -44,8 +46,16 @@ class Matcher:
         page, start, end = passage
         text = self.index.page(page).text
         sentences, folded = sentence_spans(text, start, end) or [(start, end)], fold(text[start:end]) + "\n"
-        denials = [edge for denial in _DENIAL.finditer(folded) for edge in denial.span()]
-        return _Text(folded, sentences, [0, *(at - start for at, _ in sentences[1:])], denials)
+        each = [folded[first - start : last - start] for first, last in sentences]
+        return _Text(
+            folded,
+            sentences,
+            [0, *(at - start for at, _ in sentences[1:])],
+            edges(DENIED, folded),
+            edges(NEGATED, folded),
+            [bool(WRONG_CLAIM.match(sentence)) for sentence in each],
+            np.array([directions(sentence) for sentence in each]),
+        )
 
     def frequency(self, term: str) -> int:
         """On how many pages a term occurs."""
@@ -71,7 +81,10 @@ class Matcher:
 
 
 class Overlap:
-    """`weights` is texts by terms (idf included); `held` is sentences by terms; `in_passage` is passages by terms."""
+    """`weights` is texts by terms (idf included); `held` is sentences by terms; `in_passage` is passages by terms.
+
+    `denied` and `negated` are the held terms that stand only within a denial or a wrong claim, or within a negation.
+    """
 
     def __init__(self, matcher: Matcher, texts: Sequence[str], passages: Sequence[Passage]) -> None:
         self.index, self.texts, self.passages = matcher.index, texts, passages
@@ -90,7 +103,9 @@ class Overlap:
         self.firsts = sizes.cumsum() - sizes  # each passage's first sentence
         self.owners = np.arange(len(read)).repeat(sizes)
         self.held = np.zeros((len(self.sentences), len(terms)), np.float32)
-        self.denied = np.zeros_like(self.held)
+        self.denied, self.negated = np.zeros_like(self.held), np.zeros_like(self.held)
+        self.is_wrong = np.array([is_wrong for text in read for is_wrong in text.are_wrong], bool)
+        self.directions = np.vstack([np.zeros((0, PAIRS), np.int8), *(text.directions for text in read)])
         if read:
             self._fill(read)
         self.counts = np.add.reduceat(self.held, self.firsts)
@@ -103,12 +118,20 @@ class Overlap:
 
     def _fill(self, read: list[_Text]) -> None:
         starts = [0, *accumulate(len(text.folded) for text in read)]
-        offsets = np.array([start + at for text, start in zip(read, starts, strict=False) for at in text.offsets])
-        denials = np.array([start + at for text, start in zip(read, starts, strict=False) for at in text.denials])
+
+        def joined(parts: Iterable[list[int]]) -> NDArray[np.int64]:
+            return np.array([start + at for part, start in zip(parts, starts, strict=False) for at in part], np.int64)
+
         places, columns = _occurrences(self.terms, "".join(text.folded for text in read))
-        rows, is_affirmed = offsets.searchsorted(places, "right") - 1, denials.searchsorted(places, "right") % 2 == 0
-        self.held[rows, columns] = self.denied[rows, columns] = 1
-        self.denied[rows[is_affirmed], columns[is_affirmed]] = 0
+        rows = joined(text.offsets for text in read).searchsorted(places, "right") - 1
+        self.held[rows, columns] = 1
+        for within, stretches in (
+            (self.denied, joined(text.denials for text in read)),
+            (self.negated, joined(text.negations for text in read)),
+        ):
+            is_outside = stretches.searchsorted(places, "right") % 2 == 0
+            within[rows, columns] = 1
+            within[rows[is_outside], columns[is_outside]] = 0
 
 
 def _occurrences(terms: list[str], text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -102,7 +102,7 @@ def test_a_run_agrees_with_trec_eval_and_follows_redirects(starter, tmp_path):
         ("predictions", {"id": 3, "prediction": "A"}, "expected an object"),
         ("predictions", {"id": 3, "scores": {"A": -2.5}}, "probability"),
         ("predictions", {"id": 3, "scores": {"A": 0.9, "B": 0.9}}, "sum to 1"),
-        ("predictions", {"id": 2, "answer": "B", "scores": {"A": 1}}, "not the highest"),
+        ("predictions", {"id": 3, "answer": "B", "scores": {"A": 1}}, "not the highest"),
         ("predictions", {"id": 3, "answer": "A", "method": "other", "topic": "7"}, "no id of other"),
         ("predictions", '{"id": 3,', "not valid JSON"),
         ("runs", "2 Q0 科举制 2 0.5 x", "listed twice.*on line 1"),
