@@ -147,6 +147,10 @@ def _identity(page: Page) -> str:
 
 
 def _title_keys(pages: list[Page], exact: list[str], folded: list[str]) -> Keys:
-    """For each page: the exact title within its source, the folded title within its source, the folded title."""
-    scope, loose = keys_of(page.source.kind + page.source.name for page in pages), keys_of(folded)
+    """For each page: the exact title within its source, the folded title within its source, the folded title.
+
+    Each subject of the embedded articles counts as a source, so two may use one title.
+    """
+    scope = keys_of(page.source.kind + page.source.name + page.lesson[:1] for page in pages)
+    loose = keys_of(folded)
     return np.column_stack([keys_of(exact) ^ scope, loose ^ scope, loose])

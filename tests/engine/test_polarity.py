@@ -39,7 +39,7 @@ def test_a_sentence_that_says_the_reverse_is_told_apart(engine_of, sentence, cla
 @pytest.mark.parametrize("mark", ["错误说法：", "误区一：", "【常见错误】", "【误】", "2. 错误观点:"])
 def test_a_claim_marked_wrong_never_counts_as_stated(engine_of, mark):
     match = against(engine_of, f"{mark}甲岛出产香料，并向北方运销。", "向北方运销香料")
-    assert match.overlap.is_wrong[-1] and match.shared[0].max() > 0.8 and match.in_sentences[0].max() == 0
+    assert match.overlap.is_wrong[0] and match.shared[0].max() > 0.8 and match.in_sentences[0].max() == 0
 
 
 @pytest.mark.parametrize("sentence", ["这次会议纠正了错误观点，确立了新路线。", "误区在于轻敌。"])
