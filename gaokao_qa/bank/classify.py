@@ -1,7 +1,10 @@
-"""Subject, topic and knowledge points from the stem and options: TF-IDF and a linear SVM for each label."""
+"""Subject, topic and knowledge points from the stem and options: TF-IDF and a linear SVM for each label.
+
+A lesson needs no labelled examples, and nor does a subject.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,16 +15,19 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from gaokao_qa.bank.duplicates import duplicate_groups
+from gaokao_qa.bank.lessons import file_by_lesson
 from gaokao_qa.bank.terms import Vectors, terms
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
+from gaokao_qa.score.subjects import RECOGNISED, subject_chances
 
 FIELDS = ("subject", "topic", "knowledge_points")
+_SURE_SUBJECT, _SURE_LESSON = 0.8, 0.5  # the chance, and the share of votes, below which a guess is doubtful
 _POINT_MARGIN = -0.2  # a knowledge point is given from this margin up; the best one always is
 
 
 class Guess(NamedTuple):
-    """The labels for a field, and the SVM's margin for the best of them: below 0 it is doubtful."""
+    """The labels for a field, and the margin for the best of them: below 0 it is doubtful."""
 
     labels: tuple[str, ...]
     margin: float
@@ -54,10 +60,6 @@ class Labeller:
             for at, labels in given.items():
                 for label in labels:
                     self._subjects[field, label].add(questions[at].subject)
-        if not self.labels:
-            raise InputError(
-                "nothing to learn from: give some questions a 学科, 专题 or 知识点, and not all the same one"
-            )
 
     def guess(self, questions: Sequence[Question], field: str) -> list[Guess]:
         """A field for each question. One that states its subject gets only labels seen with that subject."""
@@ -85,17 +87,35 @@ def _fit(matrix: Any, has_label: list[bool], field: str) -> Any:
     return model.sparsify()
 
 
-def guess_labels(questions: Sequence[Question]) -> list[dict[str, Guess]]:
+def guess_labels(questions: Sequence[Question], workers: int | None = 1) -> list[dict[str, Guess]]:
     """For each question, guesses at the fields that it lacks."""
     labeller = Labeller(questions)
     guesses: list[dict[str, Guess]] = [{} for _ in questions]
+    if "subject" not in labeller.labels:
+        stated = {question.subject for question in questions}
+        for question, found in zip(questions, guesses, strict=True):
+            if not question.subject:
+                found["subject"] = _recognised_subject(question, stated)
     for field in labeller.labels:
         if lacking := [at for at, question in enumerate(questions) if not labels_of(question, field)]:
             asked = [_with_subject(questions[at], guesses[at]) for at in lacking]
             for at, guess in zip(lacking, labeller.guess(asked, field), strict=True):
                 if guess.labels:
                     guesses[at][field] = guess
+    unfiled = [at for at, question in enumerate(questions) if not question.lesson]
+    filings = file_by_lesson([_with_subject(questions[at], guesses[at]) for at in unfiled], workers)
+    for at, filing in zip(unfiled, filings, strict=True):
+        if filing:
+            guesses[at]["lesson"] = Guess((filing.lesson.id,), filing.share - _SURE_LESSON)
     return guesses
+
+
+def _recognised_subject(question: Question, stated: Collection[str | None]) -> Guess:
+    """In a bank that states one subject throughout, that subject, unless the question is plainly of another."""
+    chances = subject_chances(question)
+    subject, margin = RECOGNISED[chances.argmax()], float(chances.max()) - _SURE_SUBJECT
+    usual = next(filter(None, stated), None)
+    return Guess((usual if usual and (margin < 0 or usual not in RECOGNISED) else subject,), margin)
 
 
 def _with_subject(question: Question, guesses: dict[str, Guess]) -> Question:
@@ -111,6 +131,8 @@ def measure_labels(questions: Sequence[Question]) -> dict[str, dict[str, Any]]:
         raise InputError("to test on, at least 10 distinct questions need a subject, topic or knowledge points")
     training, test = train_test_split(distinct, test_size=0.3, random_state=0)
     labeller, report = Labeller(training), {}
+    if not labeller.labels:
+        raise InputError("nothing to learn from: give some questions a 学科, 专题 or 知识点, and not all the same one")
     for field in labeller.labels:
         if asked := [question for question in test if labels_of(question, field)]:
             guesses = labeller.guess([Question(it.stem, it.options) for it in asked], field)

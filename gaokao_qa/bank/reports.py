@@ -10,9 +10,10 @@ from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
 from gaokao_qa.bank.similar import Match
 from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.questions import Question
+from gaokao_qa.syllabus import lessons
 
 Record = dict[str, Any]
-_HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点"}
+_HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点", "lesson": "所属课"}
 _SUBJECTS = SUBJECT_WORDS | {"chinese": "语文"}
 
 
@@ -59,15 +60,21 @@ def duplicate_fills(pairs: Sequence[Duplicate], questions: Sequence[Question]) -
 def guess_record(guesses: Mapping[str, Guess], question: Question) -> Record:
     """The fields guessed for a question."""
     labels = {field: list(it.labels) if field == "knowledge_points" else it.labels[0] for field, it in guesses.items()}
+    if "lesson" in guesses:
+        labels["lesson_title"] = lessons()[guesses["lesson"].labels[0]].title
     margins = _rounded({field: guess.margin for field, guess in guesses.items()})
     return {"id": question.id, **labels, "margins": margins, "stem": question.stem}
 
 
 def guess_fills(guesses: Mapping[str, Guess]) -> Record:
     """The guessed labels, and a note of which they are and which are doubtful."""
-    fills = {_HEADINGS[field]: [_SUBJECTS.get(label, label) for label in it.labels] for field, it in guesses.items()}
+    fills = {_HEADINGS[field]: [_in_chinese(field, label) for label in it.labels] for field, it in guesses.items()}
     note = [_HEADINGS[field] + ("（待核）" if guess.margin < 0 else "") for field, guess in guesses.items()]
     return fills | {"自动标注": note} if fills else {}
+
+
+def _in_chinese(field: str, label: str) -> str:
+    return lessons()[label].path if field == "lesson" else _SUBJECTS.get(label, label)
 
 
 def estimate_record(estimate: Estimate, question: Question) -> Record:

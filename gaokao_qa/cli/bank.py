@@ -75,7 +75,7 @@ def classify(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Fill in subject, topic and knowledge points, learning from the questions that have them.
+    """Fill in subject and lesson; and topic and knowledge points, learning from the questions that have them.
 
     \b
     Examples:
@@ -88,7 +88,7 @@ def classify(
         raise InputError("--report fills nothing in; leave out either it or --out")
     with _opened(bank, out) as questions:
         if not report:
-            guesses = guess_labels(questions)
+            guesses = guess_labels(questions, workers=None)
             _fill(bank, list(map(reports.guess_fills, guesses)), out)
             records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
             _show(records, as_json, "nothing to fill in", out)

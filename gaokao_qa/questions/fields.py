@@ -21,6 +21,7 @@ _NAMES = {
     "type": "type 题型 题目类型 试题类型 类型 題型 qtype questiontype",
     "gold_pages": "goldpages",
     "topic": "topic 专题 章节 单元 模块 chapter",
+    "lesson": "lesson 所属课 课",
     "knowledge_points": "knowledgepoints knowledgepoint knowledgepointroutes 知识点 考点 知識點 knowledge",
     "difficulty": "difficulty 难度 难易度 难易程度 难度等级 试题难度 難度",
     "needs_figure": "needsfigure",

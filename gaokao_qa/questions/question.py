@@ -25,6 +25,7 @@ class Question:
     needs_figure: bool = False
     multi_select: bool = False  # said by the wording or the type, never inferred from the key
     extra: dict[str, Any] = field(default_factory=dict)  # the record's other fields
+    lesson: str | None = None  # its id where it is a lesson of the syllabus, else as the file gives it
 
     @property
     def text(self) -> str:

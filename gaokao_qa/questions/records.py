@@ -13,6 +13,7 @@ from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes
 from gaokao_qa.questions.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
+from gaokao_qa.syllabus import lesson_named
 
 _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "grade": values.amount_of,
@@ -47,10 +48,11 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
         fields["id"] = int(fields["id"])
     if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
         raise InputError("the id must be a string or a whole number", "bad_record")
-    subject, kind, group, topic, explanation = (
+    subject, kind, group, topic, explanation, lesson = (
         text_of(fields[name]) or None if name in fields else None
-        for name in ("subject", "type", "set", "topic", "explanation")
+        for name in ("subject", "type", "set", "topic", "explanation", "lesson")
     )
+    known_lesson = lesson_named(lesson) if lesson else None
     extra = extra | {name: _EXTRAS[name](value) for name, value in fields.items() if name in _EXTRAS}
     difficulty = values.difficulty_of(fields["difficulty"]) if "difficulty" in fields else None
     if difficulty is None and "difficulty" in fields:
@@ -76,6 +78,7 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
         needs_figure=needs_figure(stem, options) if figure is None else values.flag_of(figure),
         multi_select=is_multi_select(stem, kind) if several is None else values.flag_of(several),
         extra=extra,
+        lesson=known_lesson.id if known_lesson else lesson,
     )
 
 

@@ -42,3 +42,18 @@ def lessons() -> dict[str, Lesson]:
             elif mark:
                 found[mark] = Lesson(mark, subject, book, unit, title)
     return found
+
+
+def lesson_named(text: str) -> Lesson | None:
+    """The one lesson that has this id, path or title, with or without its number, however it is spaced."""
+    found = _by_name().get("".join(text.split()).lower(), [])
+    return found[0] if len(found) == 1 else None
+
+
+@cache
+def _by_name() -> dict[str, list[Lesson]]:
+    found: dict[str, list[Lesson]] = {}
+    for lesson in lessons().values():
+        for name in {lesson.id, lesson.path, lesson.title, lesson.title.partition(" ")[2]} - {""}:
+            found.setdefault("".join(name.split()).lower(), []).append(lesson)
+    return found

@@ -71,7 +71,7 @@ def test_a_workbook_keeps_its_sheets_formulas_and_own_columns(tmp_path):
             sheet.append([cell or None for cell in row])
     book.save(source := tmp_path / "bank.xlsx")
     out = tmp_path / "out.xlsx"
-    assert [it["id"] for it in records("classify", source, "--out", out)] == ["H19", "H20"]
+    assert [it["id"] for it in records("classify", source, "--out", out) if "topic" in it] == ["H19", "H20"]
     filled = openpyxl.load_workbook(out)
     for cell in (cell for sheet in book for row in sheet for cell in row if cell.value):
         assert filled[cell.parent.title][cell.coordinate].value == cell.value

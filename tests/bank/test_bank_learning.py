@@ -58,16 +58,33 @@ def test_more_students_move_it_further():
     assert many.score == pytest.approx(0.9, abs=0.01)
 
 
-@pytest.mark.parametrize("work", [estimate_difficulty, guess_labels])
-def test_a_bank_without_labels_is_refused(work):
+def test_a_bank_without_difficulties_is_refused():
     with pytest.raises(InputError, match="learn from"):
-        work([replace(question, extra={}) for question in GRADED])
+        estimate_difficulty([replace(question, extra={}) for question in GRADED])
+
+
+def test_a_bank_without_labels_gets_subjects_and_lessons():
+    bank = [
+        Question("最低一级的天体系统是", {"A": "太阳系", "B": "地月系"}, answer="B"),
+        Question("简述八大行星绕日公转的特征。", {}),
+        Question("一本书有240页，小明看了25%，还剩多少页？", {}),
+        Question("秦始皇统一了文字。", {}, subject="history", lesson="校本课程"),
+    ]
+    found = [{field: guess.labels[0] for field, guess in guesses.items()} for guesses in guess_labels(bank)]
+    assert found == [
+        {"subject": "geography", "lesson": "g1.1"},
+        {"subject": "geography", "lesson": "g1.1"},
+        {"subject": "math"},
+        {},
+    ]
 
 
 def test_only_missing_fields_are_guessed_and_within_the_stated_subject():
     rows = [("细胞的结构", "biology", "细胞"), ("基因的遗传", "biology", "遗传"), ("秦朝的制度", "history", "古代史")]
-    bank = [Question(stem, {}, subject=subject, topic=topic) for stem, subject, topic in rows * 3]
-    *labelled, free, bound = guess_labels([*bank, Question("基因", {}), Question("细胞", {}, subject="history")])
+    bank = [Question(stem, {}, subject=subject, topic=topic, lesson="-") for stem, subject, topic in rows * 3]
+    *labelled, free, bound = guess_labels(
+        [*bank, Question("基因", {}, lesson="-"), replace(bank[2], stem="细胞", topic=None)]
+    )
     assert not any(labelled)
     assert {field: guess.labels for field, guess in free.items()} == {"subject": ("biology",), "topic": ("遗传",)}
     assert {field: guess.labels for field, guess in bound.items()} == {"topic": ("古代史",)}
