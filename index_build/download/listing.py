@@ -3,29 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import httpx
 
 from gaokao_qa.common import network
+from gaokao_qa.common.transfer import PLAIN_NAME, RemoteFile
 from gaokao_qa.errors import InputError
 
-_PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,200}")
 _ABSENT = (403, 404, 410)  # object stores answer 403 for what they lack
 
 
-@dataclass(frozen=True)
-class DumpFile:
-    """One file of a dump. `name` is safe to join to a folder."""
-
-    name: str
-    url: httpx.URL
-    algorithm: str
-    digest: str
-    size: int | None
-
-
-def find_dump(client: httpx.Client, mirror: httpx.URL) -> list[DumpFile]:
+def find_dump(client: httpx.Client, mirror: httpx.URL) -> list[RemoteFile]:
     """The files of the newest content export, else of the newest dump in the older layout."""
     root = mirror.copy_with(path=mirror.path.rstrip("/") + "/")
     try:
@@ -56,7 +44,7 @@ def _dates(client: httpx.Client, folder: httpx.URL, date: str) -> list[str]:
     )
 
 
-def _finished_files(client: httpx.Client, checksums: httpx.URL, algorithm: str, suffix: str) -> list[DumpFile]:
+def _finished_files(client: httpx.Client, checksums: httpx.URL, algorithm: str, suffix: str) -> list[RemoteFile]:
     """Nothing, unless the checksum list is there and whole, and so is each wanted file that it names."""
     entry = re.compile(rf"([0-9a-fA-F]{{{2 * hashlib.new(algorithm).digest_size}}})\s+\*?(?:\./)?(.+)")
     digests = {}
@@ -67,7 +55,7 @@ def _finished_files(client: httpx.Client, checksums: httpx.URL, algorithm: str, 
             digests[match[2]] = match[1].lower()
     files = []
     for name, digest in digests.items():
-        if not _PLAIN_NAME.fullmatch(name):
+        if not PLAIN_NAME.fullmatch(name):
             raise InputError(f"{checksums}: lists {name!r}, which is not a plain file name; choose another mirror")
         url = checksums.join(name)
         try:
@@ -76,7 +64,7 @@ def _finished_files(client: httpx.Client, checksums: httpx.URL, algorithm: str, 
             if error.status in (404, 410):
                 return []
             size = None  # some servers refuse HEAD; any other fault shows when the file is fetched
-        files.append(DumpFile(name, url, algorithm, digest, size))
+        files.append(RemoteFile(name, url, algorithm, digest, size))
     return files
 
 

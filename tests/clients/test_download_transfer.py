@@ -109,9 +109,7 @@ def test_too_little_space_is_noticed_before_fetching(serve, tmp_path, monkeypatc
 
 
 def test_a_disk_that_fills_up(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "index_build.download.transfer.open", Mock(side_effect=OSError(errno.ENOSPC, "")), raising=False
-    )
+    monkeypatch.setattr("gaokao_qa.common.transfer.open", Mock(side_effect=OSError(errno.ENOSPC, "")), raising=False)
     with pytest.raises(InputError, match="the disk is full"):
         download(tmp_path, serve(mirror(SITE)).url)
 

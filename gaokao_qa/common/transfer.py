@@ -1,26 +1,76 @@
-"""Fetches one file. It grows as NAME.part and gets its name only once its checksum is right."""
+"""Fetches files. Each grows as NAME.part and gets its name only once its checksum is right."""
 
+import errno
 import hashlib
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
+import filelock
 import httpx
 
 from gaokao_qa.common import network
 from gaokao_qa.errors import InputError
-from index_build.download.listing import DumpFile
 
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+|\*)")
 _BEYOND_THE_END = 416
+_TIMEOUT = 60
+PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,200}")
 
 Progress = Callable[[int], object]
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file to fetch. `name` is safe to join to a folder. The digest is of `header` and then the file."""
+
+    name: str
+    url: httpx.URL
+    algorithm: str
+    digest: str
+    size: int | None
+    header: bytes = b""
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Sole use of a folder, in which a full disk or a want of permission is a clear error."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(folder / ".lock", timeout=0):
+            yield
+    except filelock.Timeout:
+        raise InputError(f"{folder}: another download is writing to it", "busy") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            problem = f"{folder}: the disk is full; free some space and run it again to resume"
+            raise InputError(problem, "disk_full", advice="磁盘空间不足。请腾出空间后重试。") from None
+        raise InputError(f"{folder}: cannot be written to: {error}") from None
+
+
+def check_space(folder: Path, needed: int, by: str) -> None:
+    """Refuse at the start what would fill the disk."""
+    if needed > (free := shutil.disk_usage(folder).free):
+        problem = f"{folder}: {by} needs {needed / 1e6:,.0f} MB more, and the disk has {free / 1e6:,.0f} MB"
+        raise InputError(problem, "disk_full", advice=f"磁盘空间不足，需要 {needed / 1e9:.1f} GB。请腾出空间后重试。")
+
+
+@contextmanager
+def file_client(url: httpx.URL, connections: int) -> Iterator[httpx.Client]:
+    """A client for a server of public files."""
+    with network.connect(url, connections, _TIMEOUT) as client:
+        client.follow_redirects = True
+        client.headers["Accept-Encoding"] = "identity"  # sizes and ranges must count the file's own bytes
+        yield client
 
 
 class Transfer:
     """The download of one file into a folder."""
 
-    def __init__(self, client: httpx.Client, file: DumpFile, folder: Path) -> None:
+    def __init__(self, client: httpx.Client, file: RemoteFile, folder: Path) -> None:
         self._client, self._file = client, file
         self._path, self._part = folder / file.name, folder / f"{file.name}.part"
         self._furthest = 0
@@ -83,7 +133,8 @@ class Transfer:
         if not path.is_file():
             return False
         with open(path, "rb") as file:
-            return hashlib.file_digest(file, self._file.algorithm).hexdigest() == self._file.digest
+            begun = hashlib.new(self._file.algorithm, self._file.header)
+            return hashlib.file_digest(file, lambda: begun).hexdigest() == self._file.digest
 
 
 def _size(path: Path) -> int:
