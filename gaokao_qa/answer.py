@@ -1,6 +1,6 @@
 """What the engine returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from gaokao_qa.index.page import Page
@@ -8,6 +8,20 @@ from gaokao_qa.syllabus import Lesson
 
 Status = Literal["ok", "no_evidence", "needs_figure", "unsupported", "failed"]
 Basis = Literal["evidence", "wording", "equation", "model"]
+Stance = Literal["supports", "refutes", "background"]
+Ground = Literal[
+    "supported",
+    "contradicted",
+    "wrong_period",
+    "absolute",
+    "beside_the_point",
+    "elimination",
+    "dated",
+    "wrong_order",
+    "wrong_statements",
+    "equation",
+    "unknown",
+]
 LOW_CONFIDENCE = 0.5
 _PRINTED = "id status answer confidence scores method index concepts quotes pages kind decided_by explanation subject"
 
@@ -22,11 +36,60 @@ class Evidence:
     source: str
     url: str | None
     licence: str
+    stance: Stance = "background"  # on the statement if there is one, else on the option
+    statement: str | None = None  # ① and so on, in a question that combines or orders statements
+    also: tuple[str, ...] = ()  # other options or statements on which it has the same stance
 
     @classmethod
-    def of(cls, option: str, page: Page, text: str) -> "Evidence":
+    def of(cls, option: str, page: Page, text: str, stance: Stance = "background") -> "Evidence":
         """Evidence that credits its page."""
-        return cls(option, page.title, text, page.source.name, page.url, page.source.licence)
+        return cls(option, page.title, text, page.source.name, page.url, page.source.licence, stance)
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        """The statements, or else the options, that it bears on."""
+        return tuple(sorted(filter(None, (self.statement or self.option, *self.also))))
+
+    def to_json(self) -> dict[str, Any]:
+        """An item of an answer's `evidence`."""
+        return vars(self) | {"also": list(self.also)}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a sentence says of one claim, whichever option is chosen. An answer's evidence is picked from these."""
+
+    claim: int  # its place among the options, or among the statements
+    says: Literal["states", "denies", "dates"]
+    sentence: Evidence
+    strength: float = 0  # the log odds that it does, before the claim's own chance is counted
+    years: tuple[int, int] | None = None  # the first and last, if it dates the claim
+    month: int = 0
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why an option or a statement is right or wrong, in Chinese. `evidence` counts from 1 in the answer's list."""
+
+    about: str
+    ground: Ground
+    text: str
+    evidence: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The 解析 of `answer`, which is the engine's choice or the teacher's key."""
+
+    answer: str
+    knowledge_point: str | None
+    reasons: tuple[Reason, ...]
+    asks_for_false: bool
+    is_borne_out: bool  # by some evidence
+
+    def to_json(self) -> dict[str, Any]:
+        """An answer's `analysis`."""
+        return vars(self) | {"reasons": [asdict(it) | {"evidence": list(it.evidence)} for it in self.reasons]}
 
 
 @dataclass
@@ -47,6 +110,9 @@ class Answer:
     decided_by: Basis | None = None
     explanation: str | None = None  # an equation, a reader's reasons, or why there is no answer
     trace: dict[str, Any] = field(default_factory=dict)  # each stage's result, if asked for
+    findings: list[Finding] = field(default_factory=list)
+    period: tuple[int, int] | None = None  # the years that the question is about, where it is plain
+    analysis: Analysis | None = None
     id: str | int = 1
     method: str = ""
     index: str = ""
@@ -72,7 +138,8 @@ class Answer:
         """The form that `answer --json` prints."""
         printed = {name: getattr(self, name) for name in _PRINTED.split()}
         printed["lesson"] = vars(self.lesson) if self.lesson else None
-        printed["evidence"] = [vars(evidence) for evidence in self.evidence]
+        printed["evidence"] = [evidence.to_json() for evidence in self.evidence]
+        printed["analysis"] = self.analysis.to_json() if self.analysis else None
         return printed | ({"trace": self.trace} if self.trace else {})
 
 

@@ -15,6 +15,7 @@ from gaokao_qa.common.probability import shares
 from gaokao_qa.common.processes import cores, is_sendable, map_sharing
 from gaokao_qa.errors import InputError
 from gaokao_qa.explain.citations import as_context
+from gaokao_qa.explain.conclusion import conclude
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.locate import open_index
 from gaokao_qa.index.page import Page
@@ -23,7 +24,7 @@ from gaokao_qa.methods.paper import BM25
 from gaokao_qa.plugins import Method, Reader, Retriever, name_of
 from gaokao_qa.questions import Question, question_from
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
-from gaokao_qa.retrieve.passages import look_up
+from gaokao_qa.retrieve.search import look_up
 from gaokao_qa.score.multi_select import MAX_OPTIONS, select_several
 from gaokao_qa.score.ranker import Ranker
 
@@ -87,7 +88,8 @@ class Engine:
         if reader is None:
             return answers
         revised = _plugin(reader, "reader").read_all(zip(blind, answers, strict=True))
-        return (replace(answer, method=f"{name_of(method)}+{name_of(reader)}") for answer in revised)
+        name = f"{name_of(method)}+{name_of(reader)}"
+        return (replace(conclude(it, answer), method=name) for answer, it in zip(revised, blind, strict=False))
 
     def page(self, title: str) -> list[Page]:
         """The pages with this title, in either script, or that it redirects to."""
@@ -158,11 +160,7 @@ def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, que
         answer.scores = _as_shares(answer.scores, question, name_of(method))
         if question.multi_select and answer.kind in ("plain", "negative"):
             answer = select_several(question, answer)
-        answer.evidence.sort(key=lambda evidence: -answer.scores.get(evidence.option, 0))
-        if question.needs_figure:
-            answer.status = "needs_figure"
-        elif answer.kind != "math" and not answer.evidence:
-            answer.status = "no_evidence"
+        answer = conclude(question, answer)
     answer.id, answer.method, answer.index = question.id, name_of(method), engine.index.name
     return answer
 

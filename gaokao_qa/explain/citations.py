@@ -1,75 +1,61 @@
-"""Picks the sentences to show as evidence."""
+"""Finds the sentences that state, deny or date each claim. Which option is chosen plays no part here."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gaokao_qa.answer import Evidence
-from gaokao_qa.common.probability import Floats, normalised
+from gaokao_qa.answer import Evidence, Finding
+from gaokao_qa.common.probability import normalised
 from gaokao_qa.index.corpus import Corpus, Passage
-from gaokao_qa.score.chronology import asked_extreme, date_claims
+from gaokao_qa.score.chronology import asked_extreme, dated, own_page
 from gaokao_qa.score.match import Match
-from gaokao_qa.score.overlap import Overlap
-from gaokao_qa.text import fold
+from gaokao_qa.score.support import candidates, log_odds
 
-_MIN_CLAIM_SHARE = 0.45  # of a claim's weight, that a sentence must hold
-_MIN_CENTRAL_SHARE = 0.3  # the same, for several words in one of the best passages
-_MIN_STEM_SHARE = 0.08  # of the stem's weight, that the sentence's passage must hold
-_MIN_TOPICALITY = 0.3  # of the best passage's
-_MIN_WORDS = 4.3  # shared with claim and stem together, unless the passage holds a third of a short stem
-_ONLY_A_NUMBER = re.compile(r"\D{0,4}(\d+)\D{0,4}")
-_PER_CLAIM = 2
 _MAX_SENTENCE = 300
+_ON_TOPIC = 0.5  # log odds
+_DENIED_SHARE = 0.7  # of a claim's weight, that a sentence must hold to deny it
+_DENIED_TOPICALITY = 0.6
 
 
-def cite_options(match: Match, labels: list[str], chances: Floats) -> list[Evidence]:
-    """A claim's sentences go to the likeliest option that makes it. A claim that loses gets only its best."""
-    found: dict[str, list[int]] = {label: [] for label in labels}
-    if match.logic.kind == "ordering" or asked_extreme(match):  # the opening sentence gives a page's dates
-        cited = [[int(match.overlap.firsts[at])] if at >= 0 else [] for at in date_claims(match).passages]
-    else:
-        cited = cite(match.overlap, match.topicality, match.named_by_claims + match.is_quoted)
-    for claim, sentences in enumerate(cited):
-        if makers := [at for at, some in enumerate(match.logic.options) if claim in some]:
-            maker = max(makers, key=chances.__getitem__)
-            found[labels[maker]] += sentences if maker == chances.argmax() else sentences[:1]
-    return as_evidence(match.overlap, found)
+def findings_in(match: Match) -> list[Finding]:
+    """What the passages say of each claim."""
+    claims = range(len(match.logic.claims))
+    by_dates_alone = match.logic.kind == "ordering" or asked_extreme(match.logic)
+    found = [] if by_dates_alone else [*_statements(match), *_denials(match)]
+    for claim in claims:
+        if when := dated(match, claim) if by_dates_alone else own_page(match, claim):
+            source = Evidence("", "", "", "", None, "") if when.row is None else _cited(match, when.row)
+            found.append(Finding(claim, "dates", source, years=when.years, month=when.month))
+    return found
 
 
-def cite(overlap: Overlap, topicality: Floats | None = None, named: Floats | None = None) -> list[list[int]]:
-    """For each text after the stem, the sentences that hold much of it in a passage about the stem, best first.
-
-    `named` is claims by passages: a page that the claim names, or the stem quotes, needs fewer words in common.
-    """
-    stem, claims = normalised(overlap.weights[0]), normalised(overlap.weights[1:])
-    about_stem = overlap.in_passage @ stem
-    topicality = about_stem if topicality is None else topicality
-    relative = topicality / max(topicality.max(initial=0), 1e-9)
-    on_topic = (about_stem >= _MIN_STEM_SHARE) & (relative >= _MIN_TOPICALITY)
-    words = overlap.plain_weights * [len(term) > 1 for term in overlap.terms]
-    shares, claim_words = overlap.held @ claims.T, overlap.held @ words[1:].T
-    stem_words = np.where(about_stem > 1 / 3, _MIN_WORDS, overlap.in_passage @ words[0])[overlap.owners, None]
-    if named is not None:
-        stem_words = stem_words + 2 * named.T[overlap.owners]
-    is_central = (relative[overlap.owners, None] > 0.8) & (claim_words > 2)
-    is_cited = shares >= np.where(is_central, _MIN_CENTRAL_SHARE, _MIN_CLAIM_SHARE)
-    is_cited &= (claim_words > 0) & (claim_words + stem_words >= _MIN_WORDS)
-    for claim, text in enumerate(overlap.texts[1:]):
-        if number := _ONLY_A_NUMBER.fullmatch(fold(text)):  # 1911 holds every pair of 1919
-            for row in is_cited[:, claim].nonzero()[0].tolist():
-                is_cited[row, claim] = number[1] in fold(overlap.sentence(row)[1])
-    weight = (topicality[overlap.owners] + 1.5 * overlap.held @ stem) * on_topic[overlap.owners]
-    fitness = shares * is_cited * weight[:, None]
-    best = np.argsort(-fitness, axis=0, kind="stable")[:_PER_CLAIM].T.tolist()
-    return [[row for row in rows if fitness[row, at] > 0.6 * fitness[rows[0], at]] for at, rows in enumerate(best)]
+def _statements(match: Match) -> Iterator[Finding]:
+    for pair in candidates(match):
+        if log_odds("on topic", pair) >= _ON_TOPIC:
+            yield Finding(pair.claim, "states", _cited(match, pair.row), log_odds("supports", pair))
 
 
-def as_evidence(overlap: Overlap, sentences: Mapping[str, Sequence[int]]) -> list[Evidence]:
-    """Each option's sentences, credited."""
-    cited = ((label, *overlap.sentence(row)) for label, rows in sentences.items() for row in rows)
-    found = (Evidence.of(label, page, text[:_MAX_SENTENCE].strip()) for label, page, text in cited)
-    return list(dict.fromkeys(found))
+def _denials(match: Match) -> Iterator[Finding]:
+    """A sentence denies a claim if it turns the claim round, or says the same under the mark of a wrong claim."""
+    overlap = match.overlap
+    shares = np.minimum(match.shared, normalised(overlap.weights[1:]) @ overlap.held.T)
+    on_topic = match.relative_topicality[overlap.owners]
+    is_denial = (match.is_reversed != overlap.is_wrong) & (shares >= _DENIED_SHARE) & (on_topic >= _DENIED_TOPICALITY)
+    fitness = is_denial * shares * on_topic
+    for claim in np.flatnonzero(fitness.any(1)).tolist():
+        row = int(fitness[claim].argmax())
+        yield Finding(claim, "denies", _cited(match, row), float(fitness[claim, row]))
+
+
+def _cited(match: Match, row: int) -> Evidence:
+    """A sentence with its credit. A wrong claim is shown with the next sentence on its line, which puts it right."""
+    overlap = match.overlap
+    page, (start, end) = overlap.sentence(row)[0], overlap.sentences[row]
+    has_next = row + 1 < len(overlap.owners) and overlap.owners[row + 1] == overlap.owners[row]
+    if overlap.is_wrong[row] and has_next and not overlap.is_wrong[row + 1]:
+        following, last = overlap.sentences[row + 1]
+        end = end if "\n" in page.text[end:following] else last
+    return Evidence.of("", page, page.text[start:end][:_MAX_SENTENCE].strip())
 
 
 def as_context(index: Corpus, passages: Sequence[Passage]) -> list[Evidence]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaokao_qa.answer import Answer, credit
 from gaokao_qa.common.probability import Floats, shares, softmax
-from gaokao_qa.explain.citations import as_context, cite_options
+from gaokao_qa.explain.citations import as_context, findings_in
 from gaokao_qa.explain.lesson import lesson_of
 from gaokao_qa.explain.pages import kept_pages, ranked_passages, relevance
 from gaokao_qa.index.corpus import Corpus
@@ -16,6 +16,7 @@ from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
 from gaokao_qa.retrieve.gather import Retrieved, gather
 from gaokao_qa.retrieve.quotes import quotes_in
+from gaokao_qa.score.chronology import asked_period
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import Signals
@@ -49,7 +50,7 @@ class Best:
         by_evidence, by_wording = log_odds["evidence"] * self.evidence, log_odds["wording"] * self.wording
         chances = softmax(by_evidence + by_wording)
 
-        evidence = cite_options(match, labels, chances) if self.evidence else []
+        findings = findings_in(match) if self.evidence else []
 
         evidence_agrees = by_evidence.any() and by_evidence.argmax() == chances.argmax()
         return Answer(
@@ -57,12 +58,13 @@ class Best:
             concepts=list(dict.fromkeys(concept.text for some in retrieved.concepts for concept in some)),
             quotes=quotes_in(question.text),
             pages=[credit(corpus.page(page)) for page in kept_pages(match, chances)],
-            evidence=evidence,
+            findings=findings,
+            period=asked_period(match),
             context=as_context(corpus, ranked_passages(match, chances)[:_CONTEXT_PASSAGES]),
             kind=logic.kind,
             subject=retrieved.subjects[0],
             lesson=lesson_of(match, chances),
-            decided_by="evidence" if evidence and evidence_agrees else "wording",
+            decided_by="evidence" if findings and evidence_agrees else "wording",
             trace=_trace(match, labels, log_odds, chances) if explain else {},
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaokao_qa.answer import Answer, credit
 from gaokao_qa.common.probability import Floats, shares
-from gaokao_qa.explain.citations import as_context, as_evidence, cite
+from gaokao_qa.explain.citations import as_context, findings_in
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES
 from gaokao_qa.plugins import Retriever, name_of
@@ -18,10 +18,11 @@ from gaokao_qa.retrieve import passages
 from gaokao_qa.retrieve.concepts import Concept, leftmost_longest
 from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.filters import centrality, combine, relevance, within_domain
-from gaokao_qa.retrieve.gather import own_copies
+from gaokao_qa.retrieve.gather import Retrieved, own_copies
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
+from gaokao_qa.score.chronology import asked_period
 from gaokao_qa.score.entailment import score_o, score_s
-from gaokao_qa.score.overlap import Matcher, Overlap
+from gaokao_qa.score.match import Match
 from gaokao_qa.text import fold
 
 _COPIES = 5  # spare hits, in case some are a bank's copies of the question
@@ -32,14 +33,14 @@ class Texts:
 
     def __init__(self, index: Corpus, question: Question) -> None:
         self.index, self.question = index, question
-        self._logic = analyse(question)
+        self.logic = analyse(question)
         self.written = [question.stem, *question.options.values()]
         self.words = [index.content_words(fold(text)) for text in self.written]
         self.stem, *self.options = map(index.vectors["words"].of_terms, self.words)
 
     def others(self, pages: list[int]) -> list[int]:
         """These pages, each once, without a bank's copy of the question."""
-        copies = own_copies(self.index, self._logic.stem, self._logic.claims, pages)
+        copies = own_copies(self.index, self.logic.stem, self.logic.claims, pages)
         return [page for page in dict.fromkeys(pages) if page not in copies]
 
     @cached_property
@@ -159,11 +160,20 @@ class BM25:
         return _conclude(texts, kept, {"ScoreO": score_o(corpus, texts.stem, kept, texts.options)}, explain)
 
 
+def _read(texts: Texts, kept: list[int]) -> Match:
+    """The kept pages where they mention a claim. They are read for citations only, and change no score."""
+    index, logic = texts.index, texts.logic
+    keywords = [word for claim in logic.claims for word in passages.rarest(index, index.content_words(fold(claim)), 2)]
+    mentions = (passage for page in kept for passage in passages.mentioning(index, page, keywords))
+    read = list(dict.fromkeys(passages.widen(index, passage) for passage in mentions))
+    concepts = [leftmost_longest(index, text) for text in logic.texts]
+    named = [[page for concept in some for page in concept.pages] for some in concepts]
+    return Match(index, logic, Retrieved([], concepts, named, [], read))
+
+
 def _conclude(texts: Texts, kept: list[int], scores: dict[str, Floats], explain: bool) -> Answer:
     index, labels = texts.index, list(texts.question.options)
-    keywords = list(dict.fromkeys(word for words in texts.words[1:] for word in passages.rarest(index, words, 2)))
-    read = [passage for page in kept for passage in passages.mentioning(index, page, keywords)]
-    overlap = Overlap(index.derived(Matcher), texts.written, read)
+    match = _read(texts, kept)
     trace: dict[str, Any] = {}
     if explain:
         trace["kept"] = [index.page(page).title for page in kept]
@@ -171,7 +181,8 @@ def _conclude(texts: Texts, kept: list[int], scores: dict[str, Floats], explain:
     return Answer(
         shares(labels, combine(list(scores.values()), len(labels))),
         pages=[credit(index.page(page)) for page in kept],
-        evidence=as_evidence(overlap, dict(zip(labels, cite(overlap), strict=True))),
+        findings=findings_in(match),
+        period=asked_period(match),
         context=as_context(index, [passage for page in kept for passage in passages.opening(index, page)]),
         trace=trace,
     )

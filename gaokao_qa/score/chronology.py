@@ -5,41 +5,120 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaokao_qa.common.probability import Floats
-from gaokao_qa.questions.logic import last_clause
+from gaokao_qa.common.probability import Floats, normalised
+from gaokao_qa.questions.logic import Logic, last_clause
+from gaokao_qa.score.dates import Span, cover, spans_in
 from gaokao_qa.score.match import Match
-from gaokao_qa.score.timeline import precision
+from gaokao_qa.score.overlap import Matcher
+from gaokao_qa.score.timeline import on_scale, precision
+from gaokao_qa.text import fold, squeeze
 
 _BEGINS = "发生|出现|建立|成立|创立|创建|设立|签订|颁布|发明|问世|诞生|产生|爆发|开始|召开|发表"
 _EXTREME = re.compile(rf"(?:{_BEGINS}|时间|年代)的?(?:时间)?最([早晚迟])|最([早先晚后迟])(?:{_BEGINS})的.{{0,4}}是$")
 _WHEN = re.compile(rf"(?:({_BEGINS}|始)|结束|灭亡)(?:于|在|的(?:时间|年代|朝代|时期)[是为]?)(?:哪.{{0,3}}|何.)?$")
 _DATE_LENGTH = 12
 _NEAR_THE_START = np.array([0.9, 0.1])  # of a span's first and last year: things are ordered by when they began
+_NAMES_IT = 0.7  # the share of a claim that a title must be for the page's dates to be the claim's
+_TELLS_OF_IT = 0.6  # the share of a claim that a dated sentence must hold
+_RESEMBLES_IT = 0.4  # the share that a page must hold for its dates to be a guess at the claim's
+_SENTENCES_TRIED = 8
+_EVENT_YEARS = 12  # a sentence that gives a longer time does not date an event
+_MONTH = re.compile(r"年(\d{1,2})月")
+_CLAUSE = re.compile(r"[^,;。]+")
+_IS_THE_TOPIC = 0.9  # relative topicality
+_NARROW = 0.6  # precision on the time scale
+
+
+class Dated(NamedTuple):
+    """A claim's years, and the sentence that gives them: None where the claim itself does."""
+
+    years: Span
+    month: int  # 0 if it is not given
+    row: int | None
 
 
 class Dating(NamedTuple):
-    """For each claim: its place on the time scale, the passage that says so (or -1), and whether that is certain."""
+    """For each claim: its place on the time scale, and whether that is certain."""
 
     dates: Floats
-    passages: list[int]
     is_sure: Floats
 
 
+def own_page(match: Match, claim: int) -> Dated | None:
+    """The dates of the page that a claim is the name of. One that merely names a page, such as 加入联合国, has none."""
+    overlap, text = match.overlap, match.logic.claims[claim]
+    length = sum(map(len, match.corpus.content_words(fold(text))))
+    concepts = match.retrieved.concepts[claim + 1]
+    if not any(len(squeeze(concept.title)) >= _NAMES_IT * length for concept in concepts):
+        return None
+    longest = max(concepts, key=lambda concept: len(concept.title))
+    for at in np.flatnonzero(match.named_by_claims[claim]).tolist():
+        page, start, _ = overlap.passages[at]
+        years, row = match.corpus.derived(Matcher).subject_span(page), int(overlap.firsts[at])
+        opening = fold(overlap.sentence(row)[1])
+        # A redirect may lead from a part to the whole, as from a battle to its war.
+        if years and not start and page in longest.pages and longest.title in opening:
+            return Dated(years, _month(opening), row)
+    return None
+
+
+def dated(match: Match, claim: int) -> Dated | None:
+    """When a claim happened: by its own words, else by its own page, else by a sentence that tells of it."""
+    if years := cover(match.dates[claim + 1]):
+        return Dated(years, _month(fold(match.logic.claims[claim])), None)
+    return own_page(match, claim) or _by_sentence(match, claim)
+
+
+def _by_sentence(match: Match, claim: int) -> Dated | None:
+    """The year that last comes before the claim's words in a sentence."""
+    overlap = match.overlap
+    weights = normalised(overlap.weights[claim + 1])
+    shares = overlap.held @ weights * ~overlap.is_wrong
+    fitness = shares * (1 + 0.3 * match.relative_topicality[overlap.owners])
+    terms = [(overlap.terms[at], weights[at]) for at in np.flatnonzero(weights)]
+    for row in np.argsort(-fitness, kind="stable")[:_SENTENCES_TRIED].tolist():
+        if shares[row] < _TELLS_OF_IT:
+            continue
+        clauses = _CLAUSE.findall(fold(overlap.sentence(row)[1]))
+        held = [sum(weight for term, weight in terms if term in clause) for clause in clauses]
+        for clause in reversed(clauses[: held.index(max(held)) + 1]):
+            if years := cover(spans_in(clause)):
+                if years[1] - years[0] <= _EVENT_YEARS and "年" in clause:
+                    return Dated(years, _month(clause), row)
+                break
+    return None
+
+
+def _month(folded: str) -> int:
+    """The month that follows the first year of a text."""
+    found = _MONTH.match(folded, max(folded.find("年"), 0))
+    return int(found[1]) if found else 0
+
+
 def date_claims(match: Match) -> Dating:
-    """By a claim's own date, else by the dated passage most about it, which is certain if the claim names its page."""
-    dates = match.claim_dates.copy()
-    is_sure, passages = ~np.isnan(dates[:, 0]), [-1] * len(dates)
-    on_both = match.about_claims * (1 + match.about_stem)
+    """A claim that nothing dates is guessed to be as old as the dated passage most about it."""
+    found = [dated(match, claim) for claim in range(len(match.logic.claims))]
+    years = np.array([np.add(it.years, it.month / 13) if it else (np.nan, np.nan) for it in found])
+    dates, is_sure = on_scale(years.tolist()), np.array([it is not None for it in found])
+    on_both = match.about_claims * (1 + match.about_stem) * (match.in_passages >= _RESEMBLES_IT)
     fitness = on_both * precision(match.passage_dates) ** 0.3 * (1 + match.named_by_claims)
     for claim in np.flatnonzero(~is_sure & fitness.any(1)):
-        passages[claim] = best = int(fitness[claim].argmax())
-        dates[claim], is_sure[claim] = match.passage_dates[best], match.named_by_claims[claim, best]
-    return Dating(dates @ _NEAR_THE_START, passages, is_sure.astype(float))
+        dates[claim] = match.passage_dates[fitness[claim].argmax()]
+    return Dating(dates @ _NEAR_THE_START, is_sure.astype(float))
 
 
-def asked_extreme(match: Match) -> int:
+def asked_period(match: Match) -> Span | None:
+    """The years that a question is about: those in its stem, else those of the event that it names and is about."""
+    if match.dates[0]:
+        return cover(match.dates[0])
+    is_topic = (match.relative_topicality >= _IS_THE_TOPIC) & (precision(match.passage_dates) >= _NARROW)
+    pages = [match.overlap.passages[at].page for at in np.flatnonzero(match.named_by_stem * is_topic)]
+    return cover([years for page in pages if (years := match.corpus.derived(Matcher).subject_span(page))])
+
+
+def asked_extreme(logic: Logic) -> int:
     """1 if the question asks only which option is latest, -1 if earliest, else 0."""
-    asked = _EXTREME.search(last_clause(match.logic.stem)) if match.logic.kind == "plain" else None
+    asked = _EXTREME.search(last_clause(logic.stem)) if logic.kind == "plain" else None
     if not asked:
         return 0
     return -1 if (asked[1] or asked[2]) in "早先" else 1
@@ -47,9 +126,9 @@ def asked_extreme(match: Match) -> int:
 
 def is_extreme(match: Match) -> Floats:
     """For the option that is earliest or latest as asked, how certain the dates are."""
-    if not (direction := asked_extreme(match)):
+    if not (direction := asked_extreme(match.logic)):
         return np.zeros(len(match.logic.options))
-    dates, _, is_sure = date_claims(match)
+    dates, is_sure = date_claims(match)
     dates = np.nan_to_num(direction * dates, nan=-np.inf)
     return np.asarray((dates == dates.max()) * is_sure.mean() ** 2)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from gaokao_qa.answer import Basis, Evidence, Status
+from gaokao_qa.answer import Analysis, Basis, Evidence, Status
 from gaokao_qa.explain.keycheck import Measured, Verdict
 from gaokao_qa.syllabus import Lesson
 from gaokao_qa.web.limits import Limits
@@ -29,6 +29,7 @@ class Answer(BaseModel, extra="allow"):
     subject: str | None
     lesson: Lesson | None
     evidence: list[Evidence]
+    analysis: Analysis | None
 
 
 class CheckedAnswer(Answer):

@@ -36,7 +36,8 @@ def test_evidence_decides_and_bears_on_the_option(starter):
 )
 def test_kinds_of_question(starter, stem, options, key, kind):
     answer = starter.answer({"stem": stem, "options": options})
-    assert (answer.answer, answer.kind, answer.status) == (key, kind, "ok")
+    assert (answer.answer, answer.kind) == (key, kind)
+    assert answer.status == "ok" or kind == "negative"  # nothing refutes it; the others are borne out
 
 
 @pytest.mark.parametrize("method", ["best", "paper", "bm25"])

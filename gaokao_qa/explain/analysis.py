@@ -1,0 +1,116 @@
+"""Writes the 解析: a reason for each option and statement, which says no more than a sentence or a date shows."""
+
+import re
+from collections.abc import Sequence
+
+from gaokao_qa.answer import Analysis, Evidence, Finding, Reason, Stance
+from gaokao_qa.explain.choice import Choice
+from gaokao_qa.text import fold
+
+_ABSOLUTE = re.compile(
+    r"(?<![不未非])(?:完全(?!变态|燃烧|显性)|彻底|唯一|全都|一切(?!从)|绝对(?!值|高度|真理)|根除|杜绝|永远|毫无|一律|必定"
+    r"|所有(?![制权者])|任何|从根本上(?:解决|消除|改变))"
+)
+_NOTHING = "资料中没有找到可以判断此项的依据。"
+_OPEN_ENDED = "至今"
+
+
+def analysis_of(choice: Choice, evidence: Sequence[Evidence], is_borne_out: bool) -> Analysis:
+    """The statements in their order, or else the chosen option first."""
+    claims = range(len(choice.logic.claims))
+    options = list(dict.fromkeys([*choice.options, *range(len(choice.labels))]))
+    if choice.answer.kind == "math":
+        worked = Reason(choice.letters, "equation", f"列式：{choice.answer.explanation}")
+        reasons = [worked if is_borne_out else Reason(choice.letters, "unknown", _NOTHING)]
+    elif choice.logic.kind == "ordering":
+        reasons = [_when(choice, claim, evidence) for claim in claims]
+        reasons += [_on_order(choice, option) for option in options]
+    elif choice.extreme:
+        reasons = [_when(choice, option, evidence) for option in options]
+    elif choice.has_statements:
+        reasons = [_on_claim(choice, claim, evidence) for claim in claims]
+        reasons += [_on_combination(choice, option) for option in options if option not in choice.options]
+    else:
+        reasons = [_on_claim(choice, option, evidence) for option in options]
+    point = _knowledge_point(choice, evidence)
+    return Analysis(choice.letters, point, tuple(reasons), choice.asks_for_false, is_borne_out)
+
+
+def years_text(years: tuple[int, int]) -> str:
+    """As a textbook writes them."""
+    return "—".join(dict.fromkeys(f"前{-year}年" if year < 0 else f"{year}年" for year in years))
+
+
+def _knowledge_point(choice: Choice, evidence: Sequence[Evidence]) -> str | None:
+    """The lesson, and the best page that is cited or that the question names."""
+    answer = choice.answer
+    grounded = {it.title for it in evidence if it.stance == "supports"} | set(answer.concepts)
+    titles = [page["title"] for page in answer.pages if page["title"] in grounded]
+    titles += [it.title for it in evidence if it.stance == "supports" and it.option in choice.letters]
+    concept = next((title for title in titles if title[0].isalnum()), None)  # not a bare document id
+    if concept and answer.lesson:
+        return f"{concept}（{answer.lesson.path}）"
+    return answer.lesson.path if answer.lesson else concept
+
+
+def _numbers(evidence: Sequence[Evidence], name: str, *stances: Stance) -> tuple[int, ...]:
+    return tuple(at for at, it in enumerate(evidence, 1) if name in it.about and it.stance in stances)
+
+
+def _date_text(date: Finding) -> str:
+    assert date.years
+    if date.years[0] == date.years[1] and _OPEN_ENDED in date.sentence.text:
+        return f"{years_text(date.years)}起"
+    return years_text(date.years) + (f"{date.month}月" if date.month and date.years[0] == date.years[1] else "")
+
+
+def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reason:
+    name, is_true = choice.name(claim), choice.is_true(claim)
+    if refuting := _numbers(evidence, name, "refutes"):
+        date, period = choice.dates.get(claim), choice.answer.period
+        if date and period and evidence[refuting[0] - 1].text == date.sentence.text and choice.is_out_of_period(claim):
+            text = f"时间不符：题目说的是{years_text(period)}，而此项是{_date_text(date)}。"
+            return Reason(name, "wrong_period", text, refuting)
+        return Reason(name, "contradicted", "资料与此项相反，请核对。" if is_true else "与资料不符。", refuting)
+    if supporting := _numbers(evidence, name, "supports"):
+        return Reason(name, "supported", "有资料为证。" if is_true else "资料对此项也有支持，请核对。", supporting)
+    related = _numbers(evidence, name, "background")
+    if is_true:
+        return Reason(name, "unknown", "只找到相关的资料，不足以证明此项。" if related else _NOTHING, related)
+    others = [choice.name(it) for it in range(len(choice.logic.claims)) if it not in choice.claims]
+    if claim in choice.claims and others and all(_numbers(evidence, other, "supports") for other in others):
+        return Reason(name, "elimination", "其余各项都有资料支持，此项没有。", related)
+    absolute = _ABSOLUTE.search(fold(choice.logic.claims[claim]))
+    sources = [choice.logic.stem, *(evidence[number - 1].text for number in related)]
+    if absolute and not any(absolute[0] in fold(text) for text in sources):
+        return Reason(name, "absolute", f"“{absolute[0]}”说得绝对，题目材料中没有这样的说法。")
+    if related:
+        return Reason(name, "beside_the_point", "资料提到了相关内容，但不足以说明此项合乎题意。", related)
+    return Reason(name, "unknown", _NOTHING)
+
+
+def _on_combination(choice: Choice, option: int) -> Reason:
+    """How an option differs from the choice."""
+    listed = choice.logic.options[option]
+    extra = "".join(choice.name(claim) for claim in listed if claim not in choice.claims)
+    missing = "".join(choice.name(claim) for claim in choice.claims if claim not in listed)
+    faults = [f"多了{extra}"] * bool(extra) + [f"少了{missing}"] * bool(missing)
+    return Reason(choice.labels[option], "wrong_statements", "，".join(faults or ["与答案相同"]) + "。")
+
+
+def _when(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reason:
+    name, wording = choice.name(claim), choice.logic.claims[claim].strip("；;，,。 ")
+    if not (date := choice.dates.get(claim)):
+        return Reason(name, "unknown", f"{wording}：资料中没有找到时间。")
+    numbers = _numbers(evidence, name, "supports", "refutes", "background")
+    return Reason(name, "dated", f"{wording}：{_date_text(date)}。", numbers)
+
+
+def _on_order(choice: Choice, option: int) -> Reason:
+    label = choice.labels[option]
+    if pair := choice.misordered(option):
+        earlier, later = (f"{choice.name(claim)}（{_date_text(choice.dates[claim])}）" for claim in pair)
+        return Reason(label, "wrong_order", f"顺序与时间不符：{earlier}早于{later}。")
+    if option in choice.options and choice.dates_agree:
+        return Reason(label, "supported", "顺序与找到的时间相符。")
+    return Reason(label, "unknown", "找到的时间不足以判断此项。")

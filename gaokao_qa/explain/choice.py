@@ -1,0 +1,91 @@
+"""A choice of options, seen claim by claim."""
+
+import re
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from gaokao_qa.answer import Answer, Finding
+from gaokao_qa.questions import Question
+from gaokao_qa.questions.logic import analyse, last_clause
+from gaokao_qa.score.chronology import asked_extreme
+from gaokao_qa.score.timeline import on_scale, relation
+
+_CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+_CLEARLY = 0.6  # how far outside a period a date must lie, from 0 to 1
+_ASKS_FOR_EARLIER = re.compile("原因|背景|因素|条件|源|基础|前提|得益|由于|继承|借鉴|依据|根据|受.*影响|以前|之前|此前")
+_ASKS_FOR_LATER = re.compile("影响|结果|后果|导致|意义|作用|以后|之后|此后|后来|类似|相似|相同")
+
+
+class Choice:
+    """The answer's own choice, or else the `key`, with what it takes each claim to be."""
+
+    def __init__(self, question: Question, answer: Answer, key: str | None = None) -> None:
+        self.question, self.answer, self.logic = question, answer, analyse(question)
+        self.letters = key or answer.answer or ""
+        self.labels = list(question.options)
+        chosen = [self.letters] if self.letters in question.options else list(self.letters)
+        self.options = [at for at, label in enumerate(self.labels) if label in chosen]
+        self.claims = list(dict.fromkeys(claim for at in self.options for claim in self.logic.options[at]))
+        self.has_statements = self.logic.kind in ("combination", "ordering")
+        self.asks_for_false = self.logic.sign < 0 and self.logic.kind != "ordering"
+        self.extreme = asked_extreme(self.logic)
+        self.is_by_dates = self.logic.kind == "ordering" or bool(self.extreme)
+        scores = [float(label in chosen) if key else answer.scores.get(label, 0) for label in self.labels]
+        self.scores = np.array(scores)
+        listed = self.scores @ self.logic.membership
+        self.chances: list[float] = (1 - listed if self.asks_for_false else listed).tolist()  # that each is true
+        self.dates: dict[int, Finding] = {it.claim: it for it in answer.findings if it.says == "dates"}
+
+    def name(self, claim: int) -> str:
+        """A statement's number, or an option's letter."""
+        if not self.has_statements:
+            return self.labels[claim]
+        return _CIRCLED[claim] if claim < len(_CIRCLED) else f"({claim + 1})"
+
+    def is_true(self, claim: int) -> bool:
+        """Whether the choice takes a claim to be true."""
+        return (claim in self.claims) != self.asks_for_false
+
+    def option_for(self, claim: int) -> str:
+        """The option that a claim's evidence is listed under: a chosen one that makes it, else the likeliest."""
+        makers = [at for at, some in enumerate(self.logic.options) if claim in some]
+        return self.labels[max(makers, key=lambda at: (at in self.options, self.scores[at]))] if makers else ""
+
+    def is_before(self, first: int, second: int) -> bool:
+        """Whether the dates show that one claim began before another."""
+        one, other = self.dates.get(first), self.dates.get(second)
+        if not (one and other and one.years and other.years):
+            return False
+        if one.years[0] == other.years[0]:
+            return 0 < one.month < other.month
+        return one.years[0] < other.years[0]
+
+    def misordered(self, option: int) -> tuple[int, int] | None:
+        """Two claims, the earlier first, whose dates rule out an order, or an option as the earliest or latest."""
+        listed = self.logic.options[option]
+        if self.extreme:
+            pairs = [(listed[0], other)[:: -self.extreme] for other in range(len(self.logic.claims))]
+        else:
+            pairs = list(combinations(listed[:: self.logic.sign], 2))
+        return next(((later, sooner) for sooner, later in pairs if self.is_before(later, sooner)), None)
+
+    @cached_property
+    def dates_agree(self) -> bool:
+        """Whether dates rule out other options and not the chosen one."""
+        ruled_out = {at for at in range(len(self.labels)) if self.misordered(at)}
+        return bool(ruled_out) and not ruled_out & set(self.options) and any(it in self.dates for it in self.claims)
+
+    def is_out_of_period(self, claim: int) -> bool:
+        """Whether a false claim is of another time. Not if a true one is too: then the stem's date is not the point."""
+        true_ones = [it for it in self.dates if self.is_true(it)]
+        return not self.is_true(claim) and self._is_outside(claim) and not any(map(self._is_outside, true_ones))
+
+    def _is_outside(self, claim: int) -> bool:
+        if claim not in self.dates or not self.answer.period:
+            return False
+        _, after, before = relation(on_scale([self.dates[claim].years]), on_scale([self.answer.period]))[:, 0]
+        asked = last_clause(self.logic.stem)
+        is_too_late = after >= _CLEARLY and not _ASKS_FOR_LATER.search(asked)
+        return bool(is_too_late or (before >= _CLEARLY and not _ASKS_FOR_EARLIER.search(asked)))

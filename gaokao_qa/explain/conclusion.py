@@ -1,0 +1,124 @@
+"""From an answer's scores and findings to what it shows: its evidence, its status and its 解析."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gaokao_qa.answer import Answer, Evidence, Finding, Stance, Status
+from gaokao_qa.explain.analysis import analysis_of
+from gaokao_qa.explain.choice import Choice
+from gaokao_qa.questions import Question
+from gaokao_qa.score.support import with_belief
+
+_SUPPORTS, _SUPPORTS_AS_WELL = 0.3, 1.5  # log odds, for a claim's best sentence and for its second
+_WORTH_SHOWING = -0.5  # the log odds that a sentence would support its claim, were the claim as likely as not
+_MAY_BE_FALSE = 0.5  # a claim that is likelier than this is not refuted by resemblance alone
+_CITATION = re.compile(r"\[(\d{1,3})\]")
+_STANCES: list[Stance] = ["supports", "refutes", "background"]
+
+
+def conclude(question: Question, answer: Answer, key: str | None = None) -> Answer:
+    """The answer with the evidence, status and 解析 that its scores call for. Call it again whenever they change.
+
+    With a `key`, the evidence and 解析 are for that key, while the scores, the choice and the status stay blind to it.
+    Evidence that a plug-in added is kept, as is any that `explanation` cites as [n]; those numbers are kept right.
+    """
+    if not answer.scores or (key and not set(key) <= set("".join(question.options))):
+        return answer
+    choice = Choice(question, answer, key)
+    cited = _cited_in_prose(answer)
+    picked = [] if answer.kind == "math" else _picked(choice)
+    found, shown = {finding.sentence.text for finding in answer.findings}, {it.text for it in picked}
+    kept = [it for it in answer.evidence if it.text not in found or (it in cited.values() and it.text not in shown)]
+    evidence = sorted(_once_each([*picked, *kept]), key=lambda it: _place(it, choice))
+
+    numbers = {it.text: f"[{number}]" for number, it in reversed(list(enumerate(evidence, 1)))}
+    renumbered = {mark: numbers[it.text] for mark, it in cited.items()}
+    explanation = answer.explanation and _CITATION.sub(lambda it: renumbered.get(it[0], it[0]), answer.explanation)
+
+    is_borne_out = (answer.kind == "math" and choice.letters == answer.answer) or _bears_out(evidence, choice)
+    status: Status = "needs_figure" if question.needs_figure else "ok" if is_borne_out else "no_evidence"
+    return replace(
+        answer,
+        status=answer.status if key or answer.status in ("failed", "unsupported") else status,
+        evidence=evidence,
+        explanation=explanation,
+        analysis=analysis_of(choice, evidence, is_borne_out),
+    )
+
+
+def explain_key(question: Question, answer: Answer) -> Answer:
+    """The answer with its evidence and 解析 turned to the question's own key, if it has one."""
+    return conclude(question, answer, question.answer) if question.answer else answer
+
+
+def _cited_in_prose(answer: Answer) -> dict[str, Evidence]:
+    marks = _CITATION.finditer(answer.explanation or "")
+    return {mark[0]: answer.evidence[int(mark[1]) - 1] for mark in marks if 0 < int(mark[1]) <= len(answer.evidence)}
+
+
+def _picked(choice: Choice) -> list[Evidence]:
+    """Each claim's sentences with their stances, the chosen claims' first."""
+    picked = []
+    for claim in dict.fromkeys([*choice.claims, *range(len(choice.logic.claims))]):
+        option, statement = choice.option_for(claim), choice.name(claim) if choice.has_statements else None
+        for finding, stance in _stances(choice, claim):
+            picked.append(replace(finding.sentence, option=option, stance=stance, statement=statement))
+    taken = {it.text for it in picked if it.stance != "background"}
+    return [it for it in picked if it.text and (it.stance != "background" or it.text not in taken)]
+
+
+def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
+    if choice.is_by_dates:
+        if date := choice.dates.get(claim):
+            yield date, _stance_of_date(choice, claim)
+        return
+    findings = sorted((it for it in choice.answer.findings if it.claim == claim), key=lambda it: -it.strength)
+    stating, denying = ([it for it in findings if it.says == says] for says in ("states", "denies"))
+    chance = choice.chances[claim]
+    bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if choice.is_true(claim) else (_SUPPORTS_AS_WELL,)
+    supporting = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
+    if denying and not (choice.is_true(claim) and (supporting or chance > _MAY_BE_FALSE)):
+        yield denying[0], "refutes"
+    elif choice.is_out_of_period(claim):
+        yield choice.dates[claim], "refutes"
+    elif supporting:
+        yield from ((it, "supports") for it in supporting)
+    elif stating and stating[0].strength >= _WORTH_SHOWING:
+        yield stating[0], "background"
+
+
+def _stance_of_date(choice: Choice, claim: int) -> Stance:
+    """A date supports the chosen order, or the earliest option, if the dates agree with it."""
+    if choice.extreme and choice.misordered(claim):
+        return "refutes"
+    if claim in choice.claims and choice.dates_agree:
+        return "supports"
+    is_at_odds = any(claim in (choice.misordered(option) or ()) for option in choice.options)
+    return "refutes" if is_at_odds and not choice.extreme else "background"
+
+
+def _once_each(evidence: list[Evidence]) -> list[Evidence]:
+    """A sentence with one stance on several claims is listed under the first of them."""
+    merged: dict[tuple[str, Stance], Evidence] = {}
+    for item in evidence:
+        first = merged.setdefault((item.text, item.stance), item)
+        if others := [name for name in item.about if name not in first.about]:
+            merged[item.text, item.stance] = replace(first, also=(*first.also, *others)) if first.about else item
+    return list(merged.values())
+
+
+def _place(evidence: Evidence, choice: Choice) -> tuple[bool, float, int, str]:
+    """The chosen option's first, then the likelier options'."""
+    option = choice.labels.index(evidence.option) if evidence.option in choice.labels else -1
+    score = choice.scores[option] if option >= 0 else -1
+    stance = _STANCES.index(evidence.stance)
+    rank = -1 if choice.asks_for_false and evidence.stance == "refutes" else stance
+    return option not in choice.options, -score, rank, evidence.statement or ""
+
+
+def _bears_out(evidence: list[Evidence], choice: Choice) -> bool:
+    """Whether some evidence is for the choice and none is against it."""
+    chosen = {choice.labels[at] for at in choice.options}
+    stances = {it.stance for it in evidence if it.option in chosen} - {"background"}
+    return stances == {"refutes" if choice.asks_for_false else "supports"}
