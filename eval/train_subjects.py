@@ -11,7 +11,6 @@ from gaokao_qa.score.ngrams import ngrams
 from gaokao_qa.score.subjects import COLUMNS, RECOGNISED, WEIGHTS
 from gaokao_qa.syllabus import lessons
 
-_OPENING = 120  # characters of an article, about a question's length
 _MATH_PROBLEMS = 3000
 _STEP = 1 / 16  # weights are rounded to this, so that the file is small
 
@@ -22,8 +21,9 @@ def main() -> None:
     questions += math23k("train")[0][:_MATH_PROBLEMS]
     corpus = Engine.open("starter").index
     articles = [page for page in map(corpus.page, corpus.numbers()) if page.lesson]
-    texts = [it.text for it in questions] + [page.text[:_OPENING] for page in articles]
-    subjects = [str(it.subject) for it in questions] + [lessons()[page.lesson].subject for page in articles]
+    labelled = [(it.text, str(it.subject)) for it in questions]
+    labelled += [(line, lessons()[page.lesson].subject) for page in articles for line in page.text.split("\n")]
+    texts, subjects = zip(*labelled, strict=True)
     rows, columns, values = ngrams(texts)
     matrix = sparse.csr_array((values, (rows, columns % COLUMNS)), (len(texts), COLUMNS))
     model = LogisticRegression(C=3, fit_intercept=False, class_weight="balanced", max_iter=300)

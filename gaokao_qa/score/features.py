@@ -8,12 +8,14 @@ import numpy as np
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.timeline import precision, relation
+from gaokao_qa.syllabus import SUBJECTS
 
 _SHARPNESSES = (2, 5, 12)  # from many passages counting, to little but the best
 _LIFT_SMOOTHING = 0.03
 _NO_WORD_LIFT = 3  # stands in for the least lift of a claim that has no two-character word
 _RAREST = 1e-3  # share of pages
 _CLAIM_AGAINST_STEM = 0.3
+_MARK_LENGTH = 5  # characters, as in 错误说法：
 _PERIOD_PASSAGES = 2  # the best passages, whose dates imply the question's period
 
 
@@ -21,9 +23,11 @@ def features(match: Match) -> dict[str, Floats]:
     """Each signal, by "group/name", with a value for each claim."""
     groups = {
         "passages": _holding(match) | _expectation(match),
+        "statements": _statements(match),
         "concepts": _concepts(match),
         "time": _time(match),
         "options": _options(match),
+        "subject": {name: np.array(name == match.retrieved.subjects[0], float) for name in SUBJECTS},
     }
     ones = np.ones(len(match.logic.claims))
     return {f"{group}/{name}": ones * value for group, some in groups.items() for name, value in some.items()}
@@ -87,6 +91,36 @@ def _expectation(match: Match) -> dict[str, Floats]:
         found[f"least lift {power}"] = np.where(is_whole_word, lifts, _NO_WORD_LIFT).min(1)
         found[f"best sentence {power}"] = match.in_best_sentences @ topic
         found[f"reverse {power}"] = sharpened(match.about_claims, power) @ match.relative_topicality
+    return found
+
+
+def _statements(match: Match) -> dict[str, Floats]:
+    """How close a claim comes to a sentence that says the same, to one that says the reverse, and to a wrong claim."""
+    overlap, is_reversed = match.overlap, match.is_reversed
+    on_topic = match.relative_topicality[overlap.owners]
+    whole_claims = normalised(overlap.weights[1:]) @ overlap.held.T
+    is_asked = (overlap.plain_weights[1:] > 0) | (overlap.plain_weights[0] > 0)
+    lengths = np.array([end - start for start, end in overlap.sentences]) - _MARK_LENGTH * overlap.is_wrong
+    explained = np.minimum(is_asked @ overlap.held.T / np.maximum(lengths, 1), 1)  # of a sentence, by stem and claim
+    stem_in_sentences = overlap.held @ match.stem_terms
+    closeness = {
+        "anywhere": whole_claims**2,
+        "on topic": match.shared**2 * on_topic,
+        "both ways": match.shared * whole_claims * explained,
+        "with stem": match.shared * np.sqrt(stem_in_sentences),
+    }
+    sides = {
+        "same": ~is_reversed & ~overlap.is_wrong,
+        "reverse": is_reversed & ~overlap.is_wrong,
+        "wrong claim": ~is_reversed & overlap.is_wrong,
+        "reverse of a wrong claim": is_reversed & overlap.is_wrong,
+    }
+    stance = np.where(is_reversed == overlap.is_wrong, 1, -1)
+    found = {}
+    for measure, close in closeness.items():
+        for side, is_on_side in sides.items():
+            found[f"{side}, {measure}"] = _top(close * is_on_side)
+        found[f"stance of the closest, {measure}"] = (sharpened(close, 4) * stance).sum(1) * np.sqrt(_top(close))
     return found
 
 
