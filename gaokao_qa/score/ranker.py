@@ -16,6 +16,7 @@ from gaokao_qa.common.probability import Floats
 from gaokao_qa.errors import InputError
 from gaokao_qa.score.ngrams import ngrams
 from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
+from gaokao_qa.score.tables import table_log_odds
 
 FORMAT, VERSION = "gaokao-qa-ranker", 1
 SHIPPED = Path(__file__).parent / "weights" / "ranker.npz"
@@ -69,7 +70,8 @@ class Ranker:
         """What the evidence and what the wording add to each option's log odds."""
         parts = self.columns(signals) * self.mix
         is_evidence = np.array([name.startswith("evidence") for name in [*STRUCTURAL, *JUDGED * len(self.judges)]])
-        return {"evidence": parts[:, is_evidence].sum(1), "wording": parts[:, ~is_evidence].sum(1)}
+        by_evidence = parts[:, is_evidence].sum(1) + table_log_odds(signals.logic)
+        return {"evidence": by_evidence, "wording": parts[:, ~is_evidence].sum(1)}
 
     def save(self, path: Path) -> None:
         """Write a .npz file, replacing an old one only when the new one is whole."""
