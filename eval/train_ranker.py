@@ -8,6 +8,7 @@ import numpy as np
 from eval.banks import training_questions
 from eval.data import save
 from eval.indexes import engine_on
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.score.ranker import SHIPPED
 from gaokao_qa.training import fit, observe
 from gaokao_qa.training.fitting import Example
@@ -39,7 +40,7 @@ def main() -> None:
     examples = [example for some in seen.values() for example in some]
     trained_on = f"{len(questions):,} de-duplicated questions from the bank in Abner1zhou/Mark_the_KN"
     done = fit(examples, range(len(questions)), trained_on, progress=True)
-    done.ranker.save(SHIPPED)
+    done.ranker.save(Output(SHIPPED, "train", force=True))
     marks: dict[str, list[bool]] = {}
     corpora = [corpus for corpus, some in seen.items() for _ in some]
     for corpus, example, chances in zip(corpora, examples, done.held_out, strict=True):

@@ -39,7 +39,17 @@ def test_the_contract():
         "best",
         "starter",
     ]
-    assert list(answer["evidence"][0]) == "option title text source url licence stance statement also".split()
+    assert list(answer["evidence"][0]) == [
+        "option",
+        "title",
+        "text",
+        "source",
+        "url",
+        "licence",
+        "stance",
+        "statement",
+        "also",
+    ]
 
 
 def test_the_readme_shows_real_output():

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ import orjson
 from openpyxl.cell import MergedCell
 from openpyxl.styles import PatternFill
 
-from gaokao_qa.common.files import decode, is_same_file, read_bytes, zip_members
+from gaokao_qa.common.files import decode, read_bytes, zip_members
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
-from gaokao_qa.export import save, set_cell, workbook_bytes, write_table
+from gaokao_qa.export import set_cell, table_bytes, workbook_bytes
 from gaokao_qa.questions import Reading, parse_questions, to_record
 from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.groups import questions_in
@@ -25,27 +27,23 @@ Fills = Mapping[str, object]  # values by column heading
 _FILLED = PatternFill("solid", fgColor="FFF2CC")
 
 
-def check_apart(source: Path, out: Path) -> None:
-    """Refuses to write over the bank, under whatever name."""
-    if is_same_file(out, source):
-        raise InputError(f"{out}: this is the bank itself; name another output")
-
-
-def check_output(source: Path, out: Path) -> None:
-    """Refuses an output that is the bank itself, or of a kind that is not written."""
+def copy_output(source: Path, out: Path | Output) -> Output:
+    """Refuses an output that may not be replaced, or of a kind that is not written."""
+    output = Output.of(out, "bank")
     if str(source) == "-":
         raise InputError("a bank on standard input cannot be copied; give its file")
-    check_apart(source, out)
-    if out.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
-        raise InputError(f"{out}: the name must end in .xlsx, .csv or .jsonl")
+    if output.path.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
+        raise InputError(f"{output.path}: the name must end in .xlsx, .csv or .jsonl")
+    return replace(output, inputs=[source]).check()
 
 
-def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> bool:
+def write_filled(source: Path, fills: Sequence[Fills], target: Path | Output) -> bool:
     """Copies a bank, with the fills for each of its readable questions under the headings of the same meaning.
 
     Returns whether the copy holds formulas, which have no values until a spreadsheet program saves it.
     """
-    check_output(source, out)
+    output = copy_output(source, target)
+    out = output.path
     data, suffix, pending = read_bytes(source), out.suffix.lower(), iter(fills)
     is_zip = zipfile.is_zipfile(io.BytesIO(data))
     found = sheets(data, str(source)) if is_zip and "xl/workbook.xml" in zip_members(data, source) else {}
@@ -58,7 +56,7 @@ def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> bool:
                 if not isinstance(cell := workbook[name].cell(line, column + 1), MergedCell) and cell.data_type != "f":
                     set_cell(cell, value)
                     cell.fill = _FILLED
-        save(out, workbook_bytes(workbook))
+        output.write(workbook_bytes(workbook))
         return any(cell.data_type == "f" for name in tables for row in workbook[name] for cell in row)
     if not is_zip and suffix != ".jsonl" and (rows := list(delimited_rows(decode(data, source)) or ())):
         table: dict[int, list[Any]] = {line: list(cells) for line, cells in rows}
@@ -66,11 +64,11 @@ def write_filled(source: Path, fills: Sequence[Fills], out: Path) -> bool:
             table[line] += [None] * (column + 1 - len(table[line]))
             table[line][column] = value
         header, *body = table.values()
-        write_table(out, header, body)
+        output.write(table_bytes(header, body, suffix))
     elif (reading := parse_questions(data, str(source), need_options=False)).errors:
         raise InputError(f"{out}: not written, as it would lack the records that could not be read")
     else:
-        _write_records(reading, fills, out)
+        output.write(_records_bytes(reading, fills, suffix))
     return False
 
 
@@ -102,16 +100,15 @@ def _meaning(heading: str) -> str:
     return (field_of(heading) or [heading.strip()])[0]
 
 
-def _write_records(reading: Reading, fills: Sequence[Fills], out: Path) -> None:
+def _records_bytes(reading: Reading, fills: Sequence[Fills], suffix: str) -> bytes:
     records = []
     for question, own in zip(reading.questions, fills, strict=True):
         record = to_record(question)
         extra = record.pop("extra", {})
-        if out.suffix.lower() != ".jsonl":
+        if suffix != ".jsonl":
             record |= record.pop("options")
         records.append(extra | record | {_meaning(heading): value for heading, value in own.items()})
-    if out.suffix.lower() == ".jsonl":
-        save(out, b"".join(orjson.dumps(record) + b"\n" for record in records))
-    else:
-        header = list(dict.fromkeys(name for record in records for name in record))
-        write_table(out, header, ([record.get(name) for name in header] for record in records))
+    if suffix == ".jsonl":
+        return b"".join(orjson.dumps(record) + b"\n" for record in records)
+    header = list(dict.fromkeys(name for record in records for name in record))
+    return table_bytes(header, ([record.get(name) for name in header] for record in records), suffix)

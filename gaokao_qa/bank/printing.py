@@ -7,9 +7,9 @@ from docx.document import Document
 
 from gaokao_qa.bank.assemble import Paper
 from gaokao_qa.bank.blueprint import Blueprint
-from gaokao_qa.bank.fill import check_apart
 from gaokao_qa.bank.goals import difficulty_of
-from gaokao_qa.export import Section, add_table, document_bytes, paper_document, save
+from gaokao_qa.common.outputs import Output
+from gaokao_qa.export import Section, add_table, document_bytes, paper_document
 from gaokao_qa.questions import Question
 
 _NUMERALS = "一二三四五六七八九十"
@@ -17,18 +17,15 @@ _BAR = 20  # blocks in the chart's longest bar
 _GOALS = {"difficulty": "平均难度", "minutes": "用时（分钟）", "theme": "主题分值占比（至少）"}
 
 
-def write_papers(
-    papers: Sequence[Paper], blueprint: Blueprint, folder: Path, keep: Path | None = None
-) -> dict[str, list[Path]]:
-    """Writes paper-A.docx, key-A.docx and so on, but never over `keep`. Returns the paths by letter."""
-    paths = {it.letter: [folder / f"{name}-{it.letter}.docx" for name in ("paper", "key")] for it in papers}
+def write_papers(papers: Sequence[Paper], blueprint: Blueprint, folder: Path | Output) -> dict[str, list[Path]]:
+    """Writes paper-A.docx, key-A.docx and so on, in place of any earlier papers. Returns the paths by letter."""
+    output, files = Output.of(folder, "bank assemble"), {}
     for paper in papers:
         title = blueprint.title + (f"（{paper.letter}卷）" if len(papers) > 1 else "")
-        for path, make in zip(paths[paper.letter], (_paper, _key), strict=True):
-            if keep:
-                check_apart(keep, path)
-            save(path, document_bytes(make(paper, blueprint, title)))
-    return paths
+        files[f"paper-{paper.letter}.docx"] = document_bytes(_paper(paper, blueprint, title))
+        files[f"key-{paper.letter}.docx"] = document_bytes(_key(paper, blueprint, title))
+    output.write_folder(files, also_replacing=["paper-[A-Z].docx", "key-[A-Z].docx"])
+    return {it.letter: [output.path / f"{name}-{it.letter}.docx" for name in ("paper", "key")] for it in papers}
 
 
 def _paper(paper: Paper, blueprint: Blueprint, title: str) -> Document:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gaokao_qa.cli.options import IndexFolder, Json, questions_in
+from gaokao_qa.cli.options import Force, IndexFolder, Json, questions_in
 from gaokao_qa.cli.terminal import say, say_json, say_table
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def dedupe(
     bank: Bank,
     threshold: Annotated[float, typer.Option(min=0.6, max=1, help="The least overlap of wording.")] = 0.8,
     out: Out = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Find duplicates, variants with other numbers, and copies whose keys differ. Nothing is deleted.
@@ -62,9 +64,10 @@ def dedupe(
     """
     from gaokao_qa.bank import find_duplicates, reports
 
-    with _opened(bank, out) as questions:
+    copy = Output(out, "bank dedupe", force=force) if out else None
+    with _opened(bank, copy) as questions:
         pairs = find_duplicates(questions, threshold)
-        _fill(bank, reports.duplicate_fills(pairs, questions), out)
+        _fill(bank, reports.duplicate_fills(pairs, questions), copy)
         _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
 
 
@@ -73,6 +76,7 @@ def classify(
     bank: Bank,
     report: Annotated[bool, typer.Option("--report", help="Instead, test on 30% of the labelled questions.")] = False,
     out: Out = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Fill in subject and lesson; and topic and knowledge points, learning from the questions that have them.
@@ -86,10 +90,11 @@ def classify(
 
     if report and out:
         raise InputError("--report fills nothing in; leave out either it or --out")
-    with _opened(bank, out) as questions:
+    copy = Output(out, "bank classify", force=force) if out else None
+    with _opened(bank, copy) as questions:
         if not report:
             guesses = guess_labels(questions, workers=None)
-            _fill(bank, list(map(reports.guess_fills, guesses)), out)
+            _fill(bank, list(map(reports.guess_fills, guesses)), copy)
             records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
             _show(records, as_json, "nothing to fill in", out)
         elif as_json:
@@ -104,6 +109,7 @@ def difficulty(
     bank: Bank,
     label: Annotated[str | None, typer.Option(help="What to learn from: difficulty, grade or correct_rate.")] = None,
     out: Out = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Estimate each question's difficulty, from 0 (easy) to 1 (hard), and show what drove it.
@@ -114,10 +120,11 @@ def difficulty(
     """
     from gaokao_qa.bank import estimate_difficulty, reports
 
-    with _opened(bank, out) as questions:
+    copy = Output(out, "bank difficulty", force=force) if out else None
+    with _opened(bank, copy) as questions:
         label, estimates = estimate_difficulty(questions, label)
         say(f"learned from: {label}", err=True)
-        _fill(bank, list(map(reports.estimate_fills, estimates)), out)
+        _fill(bank, list(map(reports.estimate_fills, estimates)), copy)
         _show(list(map(reports.estimate_record, estimates, questions)), as_json, out=out)
 
 
@@ -126,6 +133,7 @@ def assemble(
     bank: Bank,
     blueprint: Annotated[Path, typer.Argument(metavar="BLUEPRINT", help="A TOML file of what each paper holds.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each paper and its key as .docx.")] = None,
+    force: Force = False,
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other papers.")] = 0,
     as_json: Json = False,
 ) -> None:
@@ -140,7 +148,7 @@ def assemble(
     plan = read_blueprint(blueprint)
     with _opened(bank) as questions:
         papers = assemble_papers(questions, plan, seed)
-        files = write_papers(papers, plan, out, keep=bank) if out else {}
+        files = write_papers(papers, plan, Output(out, "bank assemble", [bank, blueprint], force)) if out else {}
         for paper in papers:
             if as_json:
                 say_json(reports.paper_record(paper, files.get(paper.letter, ())))
@@ -149,21 +157,21 @@ def assemble(
 
 
 @contextmanager
-def _opened(bank: Path, out: Path | None = None) -> Iterator[list["Question"]]:
-    from gaokao_qa.bank.fill import check_output
+def _opened(bank: Path, out: Output | None = None) -> Iterator[list["Question"]]:
+    from gaokao_qa.bank.fill import copy_output
 
     if out:
-        check_output(bank, out)
+        copy_output(bank, out)
     with questions_in([str(bank)], need_options=False) as questions:
         yield questions
 
 
-def _fill(bank: Path, fills: Sequence[dict[str, Any]], out: Path | None) -> None:
+def _fill(bank: Path, fills: Sequence[dict[str, Any]], out: Output | None) -> None:
     from gaokao_qa.bank import write_filled
 
     if out:
         advice = "; save it once in Excel or WPS, so that its formulas have values" * write_filled(bank, fills, out)
-        say(f"{sum(map(bool, fills)):,} questions filled in: {out}{advice}", err=True)
+        say(f"{sum(map(bool, fills)):,} questions filled in: {out.path}{advice}", err=True)
 
 
 def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:

@@ -47,6 +47,7 @@ def export(
     files: options.Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .docx, .xlsx or .html file.")],
     index: options.IndexFolder = None,
+    force: options.Force = False,
     method: options.MethodName = "best",
     reader: options.ReaderName = None,
     llm_url: options.LLMUrl = None,
@@ -60,16 +61,14 @@ def export(
     Example:
       gaokao-qa export examples/paper.txt -o answered.docx
     """
-    from gaokao_qa.common.files import is_same_file
-    from gaokao_qa.export import save
+    from gaokao_qa.common.outputs import Output
     from gaokao_qa.export.answered import FORMATS
 
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
-    if any(is_same_file(output, Path(file)) for file in files):
-        raise InputError(f"{output}: is also the input; choose another name")
+    target = Output(output, "export", files, force).check()
     with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model)) as paper:
-        save(output, chosen.write(output.stem, paper))
+        target.write(chosen.write(output.stem, paper))
         say(f"Wrote {len(paper):,} questions to {output} (index: {paper[0].answer.index}).", err=True)
 
 

@@ -8,7 +8,7 @@ import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, say_table
-from gaokao_qa.common.files import is_same_file
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
 
 
@@ -33,6 +33,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an HTML page, predictions and runs.")
     ] = None,
+    force: options.Force = False,
     examples: Annotated[Path | None, typer.Option(metavar="FILE", help="Solved math problems, for retrieval.")] = None,
     workers: options.Workers = None,
     as_json: options.Json = False,
@@ -58,9 +59,12 @@ def evaluate(
     from gaokao_qa import evaluation
     from gaokao_qa.evaluation.tables import tables
 
-    for file in [*(predictions or []), *(run or [])]:
-        if report and is_same_file(file.resolve().parent, report):
-            raise InputError(f"{file}: the report could replace this file; give --report another folder")
+    inputs = [*files, *(predictions or []), *(run or []), model]
+    output = Output(report, "eval", inputs, force) if report else None
+    if output:
+        from gaokao_qa.evaluation.report import REPORT_FILES
+
+        output.check_folder(REPORT_FILES)
     only_runs = run and not (method or reader or predictions or retriever)
     with options.questions_in(files, need_keys=not only_runs) as questions:
         readers = [it for name in reader or [] if (it := options.reader_named(name, llm_url, llm_model))]
@@ -84,8 +88,8 @@ def evaluate(
             say(f"{len(questions):,} questions; index: {engine.index.name} ({engine.index.size:,} pages)\n")
             for caption, rows in tables(done.figures).items():
                 say_table(rows, caption)
-        if report:
+        if output:
             from gaokao_qa.evaluation.report import write_report
 
-            say(f"report: {write_report(done, report)}", err=True)
+            say(f"report: {write_report(done, output)}", err=True)
         exit_if_failed(it for name, found in done.answers.items() if name not in done.from_files for it in found)

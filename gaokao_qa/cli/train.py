@@ -8,7 +8,7 @@ import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.terminal import say, say_json
-from gaokao_qa.errors import InputError
+from gaokao_qa.common.outputs import Output
 
 
 def train(
@@ -16,6 +16,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")] = Path(
         "ranker.npz"
     ),
+    force: options.Force = False,
     index: options.IndexFolder = None,
     retriever: options.RetrieverName = None,
     workers: options.Workers = None,
@@ -29,17 +30,13 @@ def train(
       gaokao-qa answer paper.docx --model mine.npz
     """
     from gaokao_qa import training
-    from gaokao_qa.score.ranker import Ranker, shipped
+    from gaokao_qa.score.ranker import shipped
 
-    if output.exists():
-        try:
-            Ranker.load(output)
-        except InputError:
-            raise InputError(f"{output}: exists and is not a ranker, so it is left alone") from None
+    target = Output(output, "train", banks, force).check()
     with options.questions_in(banks) as questions:
         engine = options.open_engine(index, retriever=retriever)
         done = training.train(engine, questions, workers=workers, progress=sys.stderr.isatty())
-        done.ranker.save(output)
+        done.ranker.save(target)
         count, before = len(done.examples), done.accuracy_of(shipped())
         if as_json:
             figures = {"questions": count, "accuracy": done.accuracy, "shipped_accuracy": before}

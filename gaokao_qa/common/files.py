@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import re
+import shutil
 import sys
 import uuid
 import zipfile
@@ -16,6 +17,7 @@ from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
 _BIG5_AS_GB = re.compile("[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff]", re.S)
+_FORMULA = re.compile(r"'*+(?![-+]?[\d.]*%?\Z)\s*[-=+@]")  # with any marks that already disarm it
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
 _MARKDOWN_LINK = re.compile(r"(!?)\[([^\[\]\n]*+)\]\([^()\n]*+\)")
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it warns of is raised as an error
@@ -42,11 +44,14 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which replaces `path` only once it is complete."""
+    """A file to write, which replaces `path` only once it is complete. It keeps that file's mode, and links to it."""
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with open(draft, "wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -97,6 +102,16 @@ def open_zip(data: bytes, name: object, limit: int = MAX_FILE_BYTES) -> io.Bytes
     """A .docx or .xlsx as a stream, once its unzipped size is known to be within the limit."""
     zip_members(data, name, limit)
     return io.BytesIO(data)
+
+
+def as_csv_text(text: str) -> str:
+    """CSV has no types, so text that a spreadsheet would run as a formula gains a leading `'`."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_csv_text(cell: str) -> str:
+    """What `as_csv_text` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def plain_markdown(text: str) -> str:

@@ -2,13 +2,13 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import jinja2
 import orjson
 
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.evaluation.outside import token, topics
 from gaokao_qa.evaluation.plots import plots
 from gaokao_qa.evaluation.run import Evaluation, unused
@@ -16,19 +16,12 @@ from gaokao_qa.evaluation.tables import tables
 
 MAX_MISSES = 1000  # a method, on the page; predictions.jsonl has them all
 MAX_FILE_STEM = 60  # characters
+REPORT_FILES = ["results.json", "predictions.jsonl", "report.html"]
 
 
-def write_report(evaluation: Evaluation, folder: Path) -> Path:
-    """Write the files, and return the page's path."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with suppress(OSError, ValueError, KeyError, TypeError):  # an earlier report's runs, and nobody else's
-        earlier = orjson.loads((folder / "results.json").read_bytes())
-        for stale in ["gold.qrels", *_run_files([*earlier["methods"], *earlier.get("runs", ())]).values()]:
-            (folder / stale).unlink(missing_ok=True)
-    (folder / "results.json").write_bytes(orjson.dumps(evaluation.figures, option=orjson.OPT_INDENT_2))
+def write_report(evaluation: Evaluation, folder: Path | Output) -> Path:
+    """Write the files in place of an earlier report's, and return the page's path."""
     pairs = {name: list(zip(evaluation.questions, found, strict=True)) for name, found in evaluation.answers.items()}
-    _write_predictions(evaluation, folder)
-    _write_trec(evaluation, folder)
     misses = {name: [(it, answer) for it, answer in some if answer.answer != it.answer] for name, some in pairs.items()}
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
     page = pages.get_template("report.html").render(
@@ -38,27 +31,33 @@ def write_report(evaluation: Evaluation, folder: Path) -> Path:
         misses=misses,
         limit=MAX_MISSES,
     )
-    (folder / "report.html").write_text(page, "utf-8")
-    return folder / "report.html"
+    files = {
+        "results.json": orjson.dumps(evaluation.figures, option=orjson.OPT_INDENT_2),
+        "predictions.jsonl": b"".join(_predictions(evaluation)),
+        "report.html": page.encode(),
+        **{name: "".join(lines).encode() for name, lines in _trec_files(evaluation)},
+    }
+    output = Output.of(folder, "eval")
+    output.write_folder(files)
+    return output.path / "report.html"
 
 
-def _write_predictions(evaluation: Evaluation, folder: Path) -> None:
+def _predictions(evaluation: Evaluation) -> Iterator[bytes]:
     """Each answer with its key; and with its name in the TREC files, where questions share an id."""
     names = topics(evaluation.questions)
-    with open(folder / "predictions.jsonl", "wb") as file:
-        for method, answers in evaluation.answers.items():
-            is_stated = "calibration" in evaluation.figures["methods"][method]
-            for question, answer, topic in zip(evaluation.questions, answers, names, strict=True):
-                record = answer.to_json() | {"key": question.answer, "correct": answer.answer == question.answer}
-                if topic != token(question.id):
-                    record["topic"] = topic
-                if not is_stated:
-                    record |= {"confidence": None, "scores": {}}
-                file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+    for method, answers in evaluation.answers.items():
+        is_stated = "calibration" in evaluation.figures["methods"][method]
+        for question, answer, topic in zip(evaluation.questions, answers, names, strict=True):
+            record = answer.to_json() | {"key": question.answer, "correct": answer.answer == question.answer}
+            if topic != token(question.id):
+                record["topic"] = topic
+            if not is_stated:
+                record |= {"confidence": None, "scores": {}}
+            yield orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _write_trec(evaluation: Evaluation, folder: Path) -> None:
-    """A run file for each column that has pages, and the gold pages as qrels."""
+def _trec_files(evaluation: Evaluation) -> Iterator[tuple[str, list[str]]]:
+    """A run file for each column that has pages, and the gold pages as qrels: each one's name and lines."""
     names, gold = topics(evaluation.questions), evaluation.gold
     files = _run_files([*evaluation.answers, *evaluation.figures.get("runs", ())])
     for name, rankings in evaluation.rankings.items():
@@ -67,10 +66,9 @@ def _write_trec(evaluation: Evaluation, folder: Path) -> None:
             for topic, titles in zip(names, rankings, strict=True)
             for rank, title in enumerate(titles, 1)
         ]
-        (folder / files[name]).write_text("".join(lines), "utf-8")
+        yield files[name], lines
     if gold:
-        lines = [f"{names[at]} 0 {title} 1\n" for at, it in gold.items() for title in sorted(it.pages)]
-        (folder / "gold.qrels").write_text("".join(lines), "utf-8")
+        yield "gold.qrels", [f"{names[at]} 0 {title} 1\n" for at, it in gold.items() for title in sorted(it.pages)]
 
 
 def _run_files(columns: Iterable[str]) -> dict[str, str]:

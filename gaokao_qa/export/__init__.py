@@ -1,17 +1,14 @@
 """Writes results for Excel and Word."""
 
-from gaokao_qa.export.output import save
 from gaokao_qa.export.paper import Section, add_table, document_bytes, paper_document
-from gaokao_qa.export.table import set_cell, table_bytes, workbook_bytes, write_table
+from gaokao_qa.export.table import set_cell, table_bytes, workbook_bytes
 
 __all__ = [
     "Section",
     "add_table",
     "document_bytes",
     "paper_document",
-    "save",
     "set_cell",
     "table_bytes",
     "workbook_bytes",
-    "write_table",
 ]

@@ -2,33 +2,23 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time, timedelta
-from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from gaokao_qa.errors import InputError
-from gaokao_qa.export.output import printable, save
+from gaokao_qa.common.files import as_csv_text
+from gaokao_qa.export.output import printable
 
 Row = Sequence[object]
-_FORMULA = re.compile(r"(?![-+]?[\d.]*%?\Z)\s*[-=+@]")
 _WIDTHS = 8, 60
 
 
-def write_table(path: Path, header: Row, rows: Iterable[Row]) -> None:
-    """Writes a table in the format that the file's name gives."""
-    if path.suffix.lower() not in (".xlsx", ".csv"):
-        raise InputError(f"{path}: the name must end in .xlsx or .csv")
-    save(path, table_bytes(header, rows, path.suffix.lower()))
-
-
 def table_bytes(header: Row, rows: Iterable[Row], suffix: str = ".xlsx") -> bytes:
-    """A table as ".xlsx" or ".csv". CSV has no types, so there text that Excel would run gains a leading `'`."""
+    """A table as ".xlsx" or ".csv"."""
     table = [header, *rows]
     if suffix == ".csv":
         text = io.StringIO()
@@ -67,4 +57,4 @@ def _plain(value: object) -> object:
 
 
 def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return as_csv_text(value) if isinstance(value, str) else value

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import Any
 
-from gaokao_qa.common.files import MAX_FILE_BYTES
+from gaokao_qa.common.files import MAX_FILE_BYTES, from_csv_text
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.fields import field_of
@@ -35,7 +35,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     csv.field_size_limit(MAX_FILE_BYTES)
     reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
     for cells in reader:
-        yield line, cells
+        yield line, list(map(from_csv_text, cells))
         line = reader.line_num + 1
 
 

@@ -1,5 +1,6 @@
 """The learned ranker, as plain arrays: judges score each claim, and a linear mix turns that into options' log odds."""
 
+import io
 import zipfile
 import zlib
 from dataclasses import dataclass, fields
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaokao_qa.common.ast_lock import read_arrays
-from gaokao_qa.common.files import written_whole
+from gaokao_qa.common.outputs import Output
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.errors import InputError
 from gaokao_qa.score.ngrams import ngrams
@@ -73,13 +74,13 @@ class Ranker:
         by_evidence = parts[:, is_evidence].sum(1) + table_log_odds(signals.logic)
         return {"evidence": by_evidence, "wording": parts[:, ~is_evidence].sum(1)}
 
-    def save(self, path: Path) -> None:
-        """Write a .npz file, replacing an old one only when the new one is whole."""
+    def save(self, path: str | Path | Output) -> None:
+        """Write a .npz file."""
         arrays: dict[str, Any] = {"format": FORMAT, "version": VERSION, "mix": self.mix, "trained_on": self.trained_on}
         for at, judge in enumerate(self.judges):
             arrays |= {f"{at}-{part.name}": getattr(judge, part.name) for part in fields(Judge)}
-        with written_whole(path) as file:
-            np.savez_compressed(file, **arrays)
+        np.savez_compressed(stream := io.BytesIO(), **arrays)
+        Output.of(path, "train").write(stream.getvalue())
 
     @classmethod
     def load(cls, path: Path) -> "Ranker":

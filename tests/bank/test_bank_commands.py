@@ -94,7 +94,7 @@ def test_estimates_read_back_beside_the_teachers_labels(tmp_path, suffix):
 def test_the_bank_is_never_overwritten(tmp_path):
     (source := tmp_path / "bank.csv").write_bytes(BANK.read_bytes())
     (link := tmp_path / "link.csv").hardlink_to(source)
-    assert "the bank itself" in str(run("classify", source, "--out", link).exception)
+    assert "is also an input" in str(run("classify", source, "--out", link).exception)
     assert source.read_bytes() == BANK.read_bytes()
 
 

@@ -7,8 +7,7 @@ import docx
 import openpyxl
 import pytest
 
-from gaokao_qa.errors import InputError
-from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes, write_table
+from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes
 from gaokao_qa.questions import Question
 
 ROW = ["=1+1", "@甲", "-x+1", "-3", -3, "a\x00b\x0bc\ud800", ("甲", "乙"), "#N/A"]
@@ -24,13 +23,6 @@ def test_csv_disarms_formulas_but_not_numbers():
     data = table_bytes(["题干"], [ROW], ".csv")
     assert data.startswith(b"\xef\xbb\xbf")
     assert list(csv.reader(io.StringIO(data.decode())))[1][:6] == ["'=1+1", "'@甲", "'-x+1", "-3", "-3", "ab\nc"]
-
-
-@pytest.mark.parametrize(("name", "message"), [("a.xls", "must end in"), ("file/a.csv", "cannot be written")])
-def test_unwritable_table(tmp_path, name, message):
-    (tmp_path / "file").touch()
-    with pytest.raises(InputError, match=message):
-        write_table(tmp_path / name, ["a"], [])
 
 
 @pytest.mark.parametrize(("length", "lines"), [(2, 1), (12, 2), (30, 4)])

@@ -172,5 +172,3 @@ def test_the_command(tmp_path, monkeypatch):
     assert "counted as wrong: q_1, 3" in result.stderr
     with_it, without = (evaluate(Engine.open("starter", retriever=it), QUESTIONS).figures for it in (Exams(), None))
     assert figures["methods"]["best"] == with_it["methods"]["best"] != without["methods"]["best"]
-    refused = CliRunner().invoke(app, [*command, "--report", str(tmp_path)])
-    assert "could replace this file" in f"{refused.exception}{refused.stderr}"

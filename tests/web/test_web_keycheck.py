@@ -69,7 +69,7 @@ def test_export_writes_by_suffix_and_spares_its_input(run, tmp_path):
     assert run("export", "-o", "out/卷.HTML").exit_code == 0
     assert "1 题建议复核" in (tmp_path / "out/卷.HTML").read_text("utf-8")
     assert "must end in" in str(run("export", "-o", "a.pdf").exception)
-    assert "also the input" in str(run("export", "-o", "./paper.html").exception)
+    assert "also an input" in str(run("export", "-o", "./paper.html").exception)
 
 
 def test_serve_listens_on_loopback(small_engine):
