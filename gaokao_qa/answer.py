@@ -75,6 +75,7 @@ class Reason:
     ground: Ground
     text: str
     evidence: tuple[int, ...] = ()
+    casts_doubt: bool = False  # on the answer that is being explained
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ class Analysis:
     reasons: tuple[Reason, ...]
     asks_for_false: bool
     is_borne_out: bool  # by some evidence
+
+    def lines(self) -> list[str]:
+        """The reasons with their [n] citations. Options with the very same reason share a line."""
+        names: dict[str, list[str]] = {}
+        for reason in self.reasons:
+            names.setdefault(reason.text + "".join(f"[{it}]" for it in reason.evidence), []).append(reason.about)
+        return [f"{'、'.join(some)}：{text}" for text, some in names.items()]
 
     def to_json(self) -> dict[str, Any]:
         """An answer's `analysis`."""
@@ -133,6 +141,12 @@ class Answer:
     def is_unsure(self) -> bool:
         """Whether a calibrated method puts its own choice below even odds."""
         return self.decided_by is not None and self.confidence < LOW_CONFIDENCE
+
+    @property
+    def is_borne_out_by_key(self) -> bool:
+        """Whether a guess has evidence after all, now that the key is known to agree with it."""
+        agrees = self.analysis is not None and self.analysis.answer == self.answer and self.analysis.is_borne_out
+        return self.status == "no_evidence" and agrees
 
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""

@@ -9,13 +9,14 @@ class InputError(Exception):
     """Something the user gave cannot be used; the message says, in English, what, where and why.
 
     `code` names the kind of fault for programs, as in `no_options`. `advice` tells a teacher what to do, in Chinese.
-    Without it, the web page looks the code up in `gaokao_qa.web.advice`, and fills that text in with `values`.
+    Without it, the web page looks the code up in `gaokao_qa.export.advice`, and fills that text in with `values`.
     """
 
     def __init__(self, message: str, code: str = "bad_input", *, advice: str = "", **values: object) -> None:
         super().__init__(message)
         self.code, self.advice, self.values = code, advice, values
         self.line: int | None = None
+        self.question: str | int | None = None  # the number of the question that could not be read
         self.parts: list[InputError] = []  # the errors that this one lists
 
     @classmethod

@@ -22,6 +22,7 @@ from gaokao_qa import Engine, bank, read_questions
 from gaokao_qa.evaluation import evaluate
 from gaokao_qa.explain.keycheck import pair
 from gaokao_qa.export.answered import FORMATS
+from gaokao_qa.export.edition import Edition
 from gaokao_qa.questions import Question, to_record
 from gaokao_qa.solver import Solver
 from gaokao_qa.training import train
@@ -58,7 +59,7 @@ def _jobs(folder: Path, scale: int, questions: list[Question], problems: list[st
     yield Job("answer", size, ["answer", paper], checked, posted("api/answer"))
     yield Job("check", size, ["check", paper], checked, posted("api/check"))
     export = ["export", paper, "-o", folder / "out.docx"]
-    yield Job("export", size, export, lambda: FORMATS["docx"].write("", checked()), posted("api/export/docx"))
+    yield Job("export", size, export, lambda: FORMATS["docx"].write(Edition("", checked())), posted("api/export/docx"))
     query, limit = questions[scale].stem[: 8 * scale], 5 * scale
     search: dict[str, Any] = {"q": query, "limit": limit}
     command: list[object] = ["search", query, "--limit", limit]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gaokao_qa.questions import Question
 
 _STATUS_NOTES = {
-    "no_evidence": "No evidence was found, so this is a guess.",
+    "no_evidence": "No evidence bears out this choice, so it is a guess.",
     "needs_figure": "The question needs a figure that is not in the text, so this is a guess.",
 }
 
@@ -28,6 +28,7 @@ def answer(
     model: options.Model = None,
     retriever: options.RetrieverName = None,
     explain: Annotated[bool, typer.Option("--explain", help="Trace each stage.")] = False,
+    for_key: Annotated[bool, typer.Option("--explain-key", help="Write the 解析 for the paper's own key.")] = False,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -39,6 +40,7 @@ def answer(
       gaokao-qa answer paper.docx --json
       gaokao-qa answer bank.xlsx --method paper --explain
     """
+    from gaokao_qa.explain.conclusion import explain_key
 
     with options.questions_in(files) as questions:
         engine, second = options.open_engine(index, model, retriever), options.reader_named(reader, llm_url, llm_model)
@@ -49,6 +51,7 @@ def answer(
             answers = iter(tqdm(answers, total=len(questions), unit=" questions"))
 
         def printed(question: "Question", found: "Answer") -> "Answer":
+            found = explain_key(question, found) if for_key else found
             say_json(found.to_json()) if as_json else show(question, found)
             return found
 
@@ -59,34 +62,42 @@ def show(question: "Question", answer: "Answer") -> None:
     """Print a question with its answer."""
     say(f"[{question.id}] {question.stem}", bold=True)
     for label, text in question.options.items():
-        is_chosen = label == answer.answer
+        is_chosen = label in (answer.answer or "")
         score = f"{answer.scores[label]:4.0%}" if answer.scores else "    "
         say(f"{'>' if is_chosen else ' '} {score}  {label}. {text}", fg="green" if is_chosen else None)
-    say(f"Answer: {answer.answer or f'none ({answer.status})'}  (method: {answer.method}, index: {answer.index})")
+    used = {"subject": answer.subject, "method": answer.method, "index": answer.index}
+    about = ", ".join(f"{name}: {value}" for name, value in used.items() if value)
+    say(f"Answer: {answer.answer or f'none ({answer.status})'}  ({about})")
     for note in _notes(answer):
         say(note, fg="yellow")
-    if answer.explanation:
+    if answer.explanation and answer.kind != "math":
         say(answer.explanation)
+    if analysis := answer.analysis:
+        if analysis.knowledge_point:
+            say(f"考点：{analysis.knowledge_point}")
+        say("解析：" if analysis.answer == answer.answer else f"解析（按原答案 {analysis.answer}）：")
+        for line in analysis.lines():
+            say(f"  {line}")
     for number, evidence in enumerate(answer.evidence, 1):
-        show_evidence(f"[{number}] {evidence.option}".strip(), evidence)
+        show_evidence(f"[{number}]", evidence, f"{evidence.stance} {', '.join(evidence.about)}".strip() + ": ")
     for stage, result in answer.trace.items():
         say(f"-- {stage}: {_flat(result)}", dim=True)
     say()
 
 
-def show_evidence(label: str, evidence: "Evidence") -> None:
+def show_evidence(label: str, evidence: "Evidence", bearing: str = "") -> None:
     """Print a text, then its credit."""
-    say(f"  {label}  {' '.join(evidence.text.split())}")
+    say(f"  {label} {bearing}{' '.join(evidence.text.split())}")
     credits = filter(None, [evidence.title, evidence.source, evidence.url, evidence.licence])
-    say(f"  {' ' * len(label)}  {' | '.join(credits)}", dim=True)
+    say(f"  {' ' * len(label)} {' | '.join(credits)}", dim=True)
 
 
 def _notes(answer: "Answer") -> list[str]:
     notes = [
-        (answer.status in _STATUS_NOTES, _STATUS_NOTES.get(answer.status, "")),
+        (answer.status in _STATUS_NOTES and not answer.is_borne_out_by_key, _STATUS_NOTES.get(answer.status, "")),
         (answer.is_unsure, "Low confidence: this is more likely wrong than right."),
         (answer.decided_by == "wording", "The options' wording decided this, not the evidence."),
-        (answer.kind == "negative", "The question asks for the false option, so evidence for one counts against it."),
+        (answer.kind == "negative", "The question asks for the false option."),
     ]
     return [note for applies, note in notes if applies]
 

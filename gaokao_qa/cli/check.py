@@ -14,6 +14,7 @@ from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
     from gaokao_qa.explain.keycheck import Checked
+    from gaokao_qa.questions import Reading
 
 
 def check(
@@ -33,7 +34,7 @@ def check(
       gaokao-qa check examples/paper.txt
       gaokao-qa check bank.xlsx --json
     """
-    with _answered(files, index, model, retriever, "best", (reader, llm_url, llm_model)) as paper:
+    with _answered(files, index, model, retriever, "best", (reader, llm_url, llm_model)) as (_, paper):
         if not any(item.question.answer for item in paper):
             raise InputError("no question has a key to check; write 【答案】C under each, or give an answer column")
         if not as_json:
@@ -46,6 +47,7 @@ def check(
 def export(
     files: options.Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .docx, .xlsx or .html file.")],
+    student: Annotated[bool, typer.Option("--student", help="The students' version, without any verdict.")] = False,
     index: options.IndexFolder = None,
     force: options.Force = False,
     method: options.MethodName = "best",
@@ -55,20 +57,25 @@ def export(
     model: options.Model = None,
     retriever: options.RetrieverName = None,
 ) -> None:
-    """Write a paper with its answers, evidence and key check, in Chinese.
+    """Write a paper with its answers, 解析 and key check, in Chinese.
 
     \b
-    Example:
+    Examples:
       gaokao-qa export examples/paper.txt -o answered.docx
+      gaokao-qa export examples/paper.txt -o handout.docx --student
     """
     from gaokao_qa.common.outputs import Output
     from gaokao_qa.export.answered import FORMATS
+    from gaokao_qa.export.edition import Edition
 
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
     target = Output(output, "export", files, force).check()
-    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model)) as paper:
-        target.write(chosen.write(output.stem, paper))
+    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model)) as (reading, paper):
+        edition = Edition(reading.title or output.stem, paper, reading.errors, reading.skipped, student)
+        target.write(chosen.write(edition))
+        if student and (unkeyed := sum(not item.question.answer for item in paper)):
+            say(f"{unkeyed:,} questions have no key, so the students' version gives no answer to them.", err=True)
         say(f"Wrote {len(paper):,} questions to {output} (index: {paper[0].answer.index}).", err=True)
 
 
@@ -80,14 +87,14 @@ def _answered(
     retriever: str | None,
     method: str,
     reader: tuple[str | None, ...],
-) -> Iterator[list["Checked"]]:
+) -> Iterator[tuple["Reading", list["Checked"]]]:
     """Questions that cannot be read or answered make the exit status 1 once the work is done."""
     from gaokao_qa.explain.keycheck import pair
 
-    with options.questions_in(files) as questions:
+    with options.reading_of(files) as reading:
         engine, second = options.open_engine(index, model, retriever), options.reader_named(*reader)
-        paper = pair(questions, engine.answer_all(questions, method, reader=second, workers=None))
-        yield paper
+        paper = pair(reading.questions, engine.answer_all(reading.questions, method, reader=second, workers=None))
+        yield reading, paper
         exit_if_failed(item.answer for item in paper)
 
 

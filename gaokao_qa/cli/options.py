@@ -13,7 +13,7 @@ from gaokao_qa.errors import InputError
 if TYPE_CHECKING:
     from gaokao_qa.engine import Engine
     from gaokao_qa.plugins import Reader
-    from gaokao_qa.questions import Question
+    from gaokao_qa.questions import Question, Reading
 
 METHOD_HELP = "best, paper, bm25 or a plug-in, with any settings after a colon: paper:k=10,domain=off."
 
@@ -45,26 +45,35 @@ def questions_in(
     files: Sequence[str], *, need_options: bool = True, need_keys: bool = False
 ) -> Iterator[list["Question"]]:
     """The readable questions. The rest are reported, and make the exit status 1 once the work is done."""
-    from gaokao_qa.questions import read_file
+    with reading_of(files, need_options=need_options, need_keys=need_keys) as reading:
+        yield reading.questions
 
-    questions, errors = [], []
+
+@contextmanager
+def reading_of(files: Sequence[str], *, need_options: bool = True, need_keys: bool = False) -> Iterator["Reading"]:
+    """The same, with what was not read and the title of the first file."""
+    from gaokao_qa.questions import Reading, read_file
+
+    whole = Reading()
     for file in files:
         try:
             reading = read_file(file, need_options=need_options)
-            questions += [it for it in reading.questions if it.answer or not need_keys]
-            errors += reading.errors
+            whole.title = whole.title if whole.questions else reading.title
+            whole.questions += [it for it in reading.questions if it.answer or not need_keys]
+            whole.errors += reading.errors
+            whole.skipped += reading.skipped
             if reading.skipped:
                 say(f"{file}: left out {reading.skipped} questions that are not multiple-choice", err=True)
             if need_keys and (unkeyed := [str(it.id) for it in reading.questions if not it.answer]):
                 raise InputError(f"{file}: no key for {len(unkeyed)} questions, left out: {', '.join(unkeyed[:10])}")
         except InputError as error:
-            errors.append(error)
-    for problem in errors:
+            whole.errors.append(error)
+    for problem in whole.errors:
         complain(problem)
-    if not questions:
+    if not whole.questions:
         raise typer.Exit(1)
-    yield questions
-    if errors:
+    yield whole
+    if whole.errors:
         raise typer.Exit(1)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gaokao_qa.answer import Analysis, Evidence, Finding, Reason, Stance
 from gaokao_qa.explain.choice import Choice
+from gaokao_qa.score.dates import cover, spans_in
 from gaokao_qa.text import fold
 
 _ABSOLUTE = re.compile(
@@ -12,7 +13,7 @@ _ABSOLUTE = re.compile(
     r"|所有(?![制权者])|任何|从根本上(?:解决|消除|改变))"
 )
 _NOTHING = "资料中没有找到可以判断此项的依据。"
-_OPEN_ENDED = "至今"
+_BRACKETED = re.compile(r"[（(]([^（）()]{1,30})[）)]")
 
 
 def analysis_of(choice: Choice, evidence: Sequence[Evidence], is_borne_out: bool) -> Analysis:
@@ -58,9 +59,11 @@ def _numbers(evidence: Sequence[Evidence], name: str, *stances: Stance) -> tuple
 
 
 def _date_text(date: Finding) -> str:
+    """In the source's own words, where it gives its dates in brackets."""
     assert date.years
-    if date.years[0] == date.years[1] and _OPEN_ENDED in date.sentence.text:
-        return f"{years_text(date.years)}起"
+    for bracketed in _BRACKETED.findall(date.sentence.text):
+        if cover(spans_in("公元" + fold(bracketed).lstrip("约"))) == date.years:
+            return str(bracketed)
     return years_text(date.years) + (f"{date.month}月" if date.month and date.years[0] == date.years[1] else "")
 
 
@@ -69,11 +72,13 @@ def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reaso
     if refuting := _numbers(evidence, name, "refutes"):
         date, period = choice.dates.get(claim), choice.answer.period
         if date and period and evidence[refuting[0] - 1].text == date.sentence.text and choice.is_out_of_period(claim):
-            text = f"时间不符：题目说的是{years_text(period)}，而此项是{_date_text(date)}。"
+            text = f"时间不符：题目所涉时间约为{years_text(period)}，此项则是{_date_text(date)}。"
             return Reason(name, "wrong_period", text, refuting)
-        return Reason(name, "contradicted", "资料与此项相反，请核对。" if is_true else "与资料不符。", refuting)
+        text = "资料与此项相反，请核对。" if is_true else "与资料不符。"
+        return Reason(name, "contradicted", text, refuting, casts_doubt=is_true)
     if supporting := _numbers(evidence, name, "supports"):
-        return Reason(name, "supported", "有资料为证。" if is_true else "资料对此项也有支持，请核对。", supporting)
+        text = "有资料为证。" if is_true else "资料对此项也有支持，请核对。"
+        return Reason(name, "supported", text, supporting, casts_doubt=not is_true)
     related = _numbers(evidence, name, "background")
     if is_true:
         return Reason(name, "unknown", "只找到相关的资料，不足以证明此项。" if related else _NOTHING, related)
@@ -110,7 +115,7 @@ def _on_order(choice: Choice, option: int) -> Reason:
     label = choice.labels[option]
     if pair := choice.misordered(option):
         earlier, later = (f"{choice.name(claim)}（{_date_text(choice.dates[claim])}）" for claim in pair)
-        return Reason(label, "wrong_order", f"顺序与时间不符：{earlier}早于{later}。")
+        return Reason(label, "wrong_order", f"顺序与时间不符：{earlier}早于{later}。", (), option in choice.options)
     if option in choice.options and choice.dates_agree:
         return Reason(label, "supported", "顺序与找到的时间相符。")
     return Reason(label, "unknown", "找到的时间不足以判断此项。")

@@ -5,17 +5,28 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaokao_qa.answer import Answer, Finding
+from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse, last_clause
 from gaokao_qa.score.chronology import asked_extreme
 from gaokao_qa.score.timeline import on_scale, relation
 
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+_KEY_ODDS = 10  # by how much being the key raises an option's odds
 _CLEARLY = 0.6  # how far outside a period a date must lie, from 0 to 1
 _ASKS_FOR_EARLIER = re.compile("原因|背景|因素|条件|源|基础|前提|得益|由于|继承|借鉴|依据|根据|受.*影响|以前|之前|此前")
 _ASKS_FOR_LATER = re.compile("影响|结果|后果|导致|意义|作用|以后|之后|此后|后来|类似|相似|相同")
+
+
+def _given_key(scores: Floats, is_key: NDArray[np.bool_], is_multi: bool) -> Floats:
+    """Bayes' rule. A key is strong evidence but no proof, so a wrong one does not turn a near miss into support."""
+    raised = scores * np.where(is_key, _KEY_ODDS, 1)
+    if is_multi:
+        return np.asarray(raised / (raised + (1 - scores) * np.where(is_key, 1, _KEY_ODDS)))
+    return normalised(raised)
 
 
 class Choice:
@@ -32,8 +43,9 @@ class Choice:
         self.asks_for_false = self.logic.sign < 0 and self.logic.kind != "ordering"
         self.extreme = asked_extreme(self.logic)
         self.is_by_dates = self.logic.kind == "ordering" or bool(self.extreme)
-        scores = [float(label in chosen) if key else answer.scores.get(label, 0) for label in self.labels]
-        self.scores = np.array(scores)
+        self.scores = np.array([answer.scores.get(label, 0) for label in self.labels])
+        if key:
+            self.scores = _given_key(self.scores, np.isin(self.labels, chosen), answer.kind == "multi")
         listed = self.scores @ self.logic.membership
         self.chances: list[float] = (1 - listed if self.asks_for_false else listed).tolist()  # that each is true
         self.dates: dict[int, Finding] = {it.claim: it for it in answer.findings if it.says == "dates"}

@@ -13,7 +13,7 @@ from gaokao_qa.score.support import with_belief
 _SUPPORTS, _SUPPORTS_AS_WELL = 0.3, 1.5  # log odds, for a claim's best sentence and for its second
 _WORTH_SHOWING = -0.5  # the log odds that a sentence would support its claim, were the claim as likely as not
 _MAY_BE_FALSE = 0.5  # a claim that is likelier than this is not refuted by resemblance alone
-_CITATION = re.compile(r"\[(\d{1,3})\]")
+CITATION = re.compile(r"\[(\d{1,3})\]")
 _STANCES: list[Stance] = ["supports", "refutes", "background"]
 
 
@@ -34,7 +34,7 @@ def conclude(question: Question, answer: Answer, key: str | None = None) -> Answ
 
     numbers = {it.text: f"[{number}]" for number, it in reversed(list(enumerate(evidence, 1)))}
     renumbered = {mark: numbers[it.text] for mark, it in cited.items()}
-    explanation = answer.explanation and _CITATION.sub(lambda it: renumbered.get(it[0], it[0]), answer.explanation)
+    explanation = answer.explanation and CITATION.sub(lambda it: renumbered.get(it[0], it[0]), answer.explanation)
 
     is_borne_out = (answer.kind == "math" and choice.letters == answer.answer) or _bears_out(evidence, choice)
     status: Status = "needs_figure" if question.needs_figure else "ok" if is_borne_out else "no_evidence"
@@ -53,7 +53,7 @@ def explain_key(question: Question, answer: Answer) -> Answer:
 
 
 def _cited_in_prose(answer: Answer) -> dict[str, Evidence]:
-    marks = _CITATION.finditer(answer.explanation or "")
+    marks = CITATION.finditer(answer.explanation or "")
     return {mark[0]: answer.evidence[int(mark[1]) - 1] for mark in marks if 0 < int(mark[1]) <= len(answer.evidence)}
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from gaokao_qa.answer import Answer, Evidence
+from gaokao_qa.answer import Answer, Evidence, Stance
+from gaokao_qa.common.subjects import SUBJECT_WORDS
 from gaokao_qa.explain.keycheck import Checked, Verdict, measured, tally
 from gaokao_qa.index.page import STARTER, WIKIPEDIA
 
@@ -14,9 +15,10 @@ VERDICTS: dict[Verdict, str] = {
     "unchecked": "未核对",
     "no_key": "",
 }
+STANCES: dict[Stance, str] = {"supports": "支持", "refutes": "否定", "background": "相关"}
 _SOURCES = {STARTER.name: "模型撰写", WIKIPEDIA.name: "维基百科"}
 _STATUSES = {
-    "no_evidence": "没有找到依据，这只是猜测。",
+    "no_evidence": "没有找到依据来证实这一选择，请核对。",
     "needs_figure": "此题要看图表，而系统只能读文字，这只是猜测。",
     "unsupported": "所选方法不回答这类题。",
     "failed": "阅读模型没有给出可用的回答。",
@@ -39,6 +41,16 @@ def cited(evidence: Evidence) -> str:
     return f"{' '.join(evidence.text.split())}（《{evidence.title}》，{'，'.join(credits)}）"
 
 
+def bearing(evidence: Evidence) -> str:
+    """What evidence does, and to which options or statements: 支持 B."""
+    return f"{STANCES[evidence.stance]} {'、'.join(evidence.about)}".strip()
+
+
+def subject_name(answer: Answer) -> str:
+    """The subject as given or recognised."""
+    return (SUBJECT_WORDS | {"chinese": "语文"}).get(answer.subject or "", answer.subject or "")
+
+
 def choice(answer: Answer) -> str:
     """The option chosen, and how firmly."""
     if answer.answer is None:
@@ -49,17 +61,17 @@ def choice(answer: Answer) -> str:
 def cautions(answer: Answer) -> list[str]:
     """What a reader should know before trusting this answer."""
     notes = [
-        (answer.status in _STATUSES, _STATUSES.get(answer.status, "")),
+        (answer.status in _STATUSES and not answer.is_borne_out_by_key, _STATUSES.get(answer.status, "")),
         (answer.status == "ok" and answer.is_unsure, "把握不足一半，系统的选择不可靠。"),
         (answer.status == "ok" and answer.decided_by == "wording", "起决定作用的是选项的措辞，而不是依据。"),
-        (answer.kind == "negative", "此题要选不成立的一项，依据越充分的选项越不应选。"),
+        (answer.kind == "negative", "此题要选不成立的一项。"),
     ]
     return [note for applies, note in notes if applies]
 
 
 def reasons(answer: Answer) -> str:
-    """An equation or a reader's explanation. For an unanswered question, `cautions` gives the reason."""
-    return answer.explanation or "" if answer.scores else ""
+    """A reader's explanation. For an unanswered question, `cautions` gives the reason."""
+    return answer.explanation or "" if answer.scores and answer.kind != "math" else ""
 
 
 def summary(paper: Sequence[Checked]) -> str:
@@ -85,9 +97,11 @@ def notices(paper: Sequence[Checked]) -> list[str]:
             f"被标出的题只有 {figures.precision:.0%} 确实有错（默认设置，内置资料）。",
         ),
         (has_shares, "这种方法的百分比只是得分占比，不是答对的概率，因此不用来核对答案。"),
-        (
-            any(evidence.source == STARTER.name for answer in answers for evidence in answer.evidence),
-            "标有“模型撰写”的依据由语言模型写成，未经专家审订，引用前请核对教材。",
-        ),
     ]
-    return [note for applies, note in notes if applies]
+    return [note for applies, note in notes if applies] + source_notices(answers)
+
+
+def source_notices(answers: Sequence[Answer]) -> list[str]:
+    """What any reader of the citations should know."""
+    is_model_written = any(evidence.source == STARTER.name for answer in answers for evidence in answer.evidence)
+    return ["标有“模型撰写”的依据由语言模型写成，未经专家审订，引用前请核对教材。"] if is_model_written else []

@@ -28,6 +28,7 @@ class Section(NamedTuple):
     questions: Sequence[Question]
     notes: Sequence[Sequence[str]] = ()
     answer_lines: int = 0  # blank lines under a question that has no options
+    keeps_numbers: bool = False  # the questions' ids are printed, not their places
 
 
 def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") -> Document:
@@ -42,7 +43,8 @@ def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") 
         if section.heading:
             document.add_heading(printable(section.heading))
         for question, notes in zip(section.questions, section.notes or [()] * len(section.questions), strict=True):
-            _add_question(document, next(numbers), question, notes, section.answer_lines)
+            number = question.id if section.keeps_numbers else next(numbers)
+            _add_question(document, number, question, notes, section.answer_lines)
     return document
 
 
@@ -93,7 +95,7 @@ def _blank_document() -> Document:
     return document
 
 
-def _add_question(document: Document, number: int, question: Question, notes: Sequence[str], blank: int) -> None:
+def _add_question(document: Document, number: str | int, question: Question, notes: Sequence[str], blank: int) -> None:
     """Options go four, two or one to a line, as they fit, and stay on the same page as their stem."""
     options = [f"{label}．{text}" for label, text in question.options.items()]
     widest = max((len(option.encode("gb18030", "replace")) for option in options), default=0)

@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from openpyxl import Workbook
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from gaokao_qa.common.files import as_csv_text
@@ -15,6 +15,10 @@ from gaokao_qa.export.output import printable
 
 Row = Sequence[object]
 _WIDTHS = 8, 60
+
+
+class Share(float):
+    """A number from 0 to 1 that Excel shows as a percentage."""
 
 
 def table_bytes(header: Row, rows: Iterable[Row], suffix: str = ".xlsx") -> bytes:
@@ -25,16 +29,22 @@ def table_bytes(header: Row, rows: Iterable[Row], suffix: str = ".xlsx") -> byte
         csv.writer(text).writerows([_inert(_plain(value)) for value in row] for row in table)
         return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads Chinese
     workbook = Workbook()
-    sheet = workbook.worksheets[0]
+    fill_sheet(workbook.worksheets[0], table)
+    return workbook_bytes(workbook)
+
+
+def fill_sheet(sheet: Any, table: Sequence[Row], widest: int = _WIDTHS[1]) -> None:
+    """Puts a header and its rows in an openpyxl sheet, with long text wrapped and the header kept in view."""
+    wrapped = Alignment(wrap_text=True, vertical="top")
     for line, row in enumerate(table, 1):
         for column, value in enumerate(row, 1):
-            set_cell(sheet.cell(line, column), value)
+            set_cell(cell := sheet.cell(line, column), value)
+            cell.alignment = wrapped
     for column, cells in enumerate(sheet.iter_cols(max_row=min(len(table), 50)), 1):
         cells[0].font = Font(bold=True)
-        width = max(len(str(cell.value or "").encode("gb18030")) for cell in cells) + 2
-        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, _WIDTHS[0]), _WIDTHS[1])
+        width = max(len(str(cell.value or "").encode("gb18030")) for cell in cells) + 3
+        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, _WIDTHS[0]), widest)
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
-    return workbook_bytes(workbook)
 
 
 def set_cell(cell: Any, value: object) -> None:
@@ -42,6 +52,8 @@ def set_cell(cell: Any, value: object) -> None:
     cell.value = plain = _plain(value)
     if isinstance(plain, str):
         cell.data_type = "s"
+    elif isinstance(plain, Share):
+        cell.number_format = "0%"
 
 
 def workbook_bytes(workbook: Workbook) -> bytes:

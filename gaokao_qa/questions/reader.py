@@ -42,6 +42,7 @@ def parse_questions(
             reading.questions += questions_in(entry, position, subject_in(entry.title) or named_subject, need_options)
         except InputError as error:
             reading.errors.append(InputError.at(name, entry.line, error, entry.sheet and f"sheet {entry.sheet}"))
+            reading.errors[-1].question = entry.record.get("id") if isinstance(entry.record, dict) else None
     if not reading.questions:
         if reading.errors:
             raise InputError.listing(reading.errors)

@@ -26,3 +26,4 @@ class Reading:
     questions: list[Question] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
     skipped: int = 0  # essay and fill-in questions, left out because options were needed
+    title: str = ""  # the paper's own, if it has one

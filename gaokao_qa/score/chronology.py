@@ -112,7 +112,7 @@ def asked_period(match: Match) -> Span | None:
     if match.dates[0]:
         return cover(match.dates[0])
     is_topic = (match.relative_topicality >= _IS_THE_TOPIC) & (precision(match.passage_dates) >= _NARROW)
-    pages = [match.overlap.passages[at].page for at in np.flatnonzero(match.named_by_stem * is_topic)]
+    pages = [match.overlap.passages[at].page for at in np.flatnonzero(match.named_by_stem * is_topic).tolist()]
     return cover([years for page in pages if (years := match.corpus.derived(Matcher).subject_span(page))])
 
 

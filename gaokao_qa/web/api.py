@@ -15,7 +15,7 @@ from gaokao_qa.plugins import name_of
 from gaokao_qa.web import schemas
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import MethodName, Served
-from gaokao_qa.web.uploads import BODY, Asked, answer_upload
+from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload
 
 router = APIRouter(prefix="/api", tags=["JSON API"])
 
@@ -37,11 +37,14 @@ async def check(request: Request, service: Served, asked: Annotated[Asked, Query
 
 
 @router.post("/export/{format}", openapi_extra=BODY, response_class=Response)
-async def export(request: Request, service: Served, format: FormatName, asked: Annotated[Asked, Query()]) -> Response:
+async def export(
+    request: Request, service: Served, format: FormatName, asked: Annotated[AskedExport, Query()]
+) -> Response:
     """Answer a paper and return it as a file. The header `X-Unread` counts the questions that could not be read."""
     upload = await answer_upload(request, service, asked)
-    content = await run_in_threadpool(FORMATS[format].write, upload.title, upload.paper)
-    name = quote(f"{upload.title}-作答.{format}", safe="")
+    edition = upload.edition(for_students=asked.edition == "student")
+    content = await run_in_threadpool(FORMATS[format].write, edition)
+    name = quote(f"{upload.title}-{'学生版' if edition.for_students else '作答'}.{format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}", "X-Unread": str(len(upload.errors))}
     return Response(content, headers=headers, media_type=FORMATS[format].media_type)
 

@@ -125,8 +125,8 @@ def reply(answer: Answer, stops: Sequence[str], max_characters: int | None) -> s
     Some scorers take the first capital letter and others the last, so the choice stands at both ends.
     """
     letter = answer.answer or ""
-    evidence = [chinese.cited(it) for it in answer.evidence if it.option in (letter, "")]
-    reasons = "".join([f"{chinese.choice(answer)}。", *chinese.cautions(answer), chinese.reasons(answer), *evidence])
+    evidence = [chinese.cited(it) for it in answer.evidence if it.option in letter and it.stance != "background"]
+    reasons = "".join([f"{chinese.choice(answer)}。", *chinese.cautions(answer), answer.explanation or "", *evidence])
     forms = [
         f"答案是{letter}。\n【解析】{reasons} <eoe>\n【答案】{letter} <eoa>",
         f"【答案】{letter} <eoa>",

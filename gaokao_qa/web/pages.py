@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.keycheck import measured, tally
+from gaokao_qa.export.advice import advice
 from gaokao_qa.export.answered import templates
 from gaokao_qa.export.output import printable
-from gaokao_qa.web.advice import advice
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import code_of, status_of
 from gaokao_qa.web.service import Served

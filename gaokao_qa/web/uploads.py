@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import orjson
 from fastapi import Request
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.explain.keycheck import Checked
+from gaokao_qa.export.edition import Edition
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
@@ -38,6 +39,12 @@ class Asked(BaseModel, extra="forbid"):
     name: Annotated[str, Field(max_length=255, description="The file's name: a label, which is never opened.")] = ""
 
 
+class AskedExport(Asked):
+    """The query string of an export."""
+
+    edition: Annotated[Literal["teacher", "student"], Field(description="A student's has no verdicts.")] = "teacher"
+
+
 @dataclass(frozen=True)
 class Upload:
     """The readable questions with their answers, why others were not read, and how many had no options."""
@@ -46,6 +53,10 @@ class Upload:
     paper: list[Checked]
     errors: list[InputError]
     skipped: int
+
+    def edition(self, for_students: bool = False) -> Edition:
+        """The paper as it is shown or exported."""
+        return Edition(self.title, self.paper, self.errors, self.skipped, for_students)
 
     def unread(self) -> dict[str, Any]:
         """What was not answered, for the JSON API."""
@@ -83,6 +94,5 @@ def _answer(service: Service, data: bytes, name: str, method: MethodName) -> Upl
             raise InputError(f"the method goes in the query string: ?method={record['method']}", "bad_record")
     reading = parse_questions(data, label, unzipped_limit=LIMITS.unzipped_bytes)
     check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions", "题")
-    return Upload(
-        PurePath(name).stem or "试卷", service.answer(reading.questions, method), reading.errors, reading.skipped
-    )
+    title = reading.title or PurePath(name).stem or "试卷"
+    return Upload(title, service.answer(reading.questions, method), reading.errors, reading.skipped)

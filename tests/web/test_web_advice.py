@@ -9,8 +9,8 @@ import pytest
 
 import gaokao_qa
 from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.export.advice import BY_CODE, GENERAL, advice
 from gaokao_qa.questions import parse_questions
-from gaokao_qa.web.advice import BY_CODE, GENERAL, advice
 
 PACKAGE = Path(gaokao_qa.__file__).parent
 MET_BY_THE_PAGE = ["questions/**/*.py", "web/**/*.py", "common/files.py", "engine.py"]

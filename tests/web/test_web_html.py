@@ -1,18 +1,14 @@
 """The HTML that the server renders, and the exported files."""
 
 import io
-from dataclasses import replace
 
-import docx
 import lxml.html
 import openpyxl
 import pytest
 from web_samples import MARKUP, PAPER, QUESTION, SENTENCE, dictated
 
-from gaokao_qa.explain.keycheck import Checked, measured
 from gaokao_qa.export import chinese
-from gaokao_qa.export.answered import FORMATS
-from gaokao_qa.questions import parse_questions, question_from
+from gaokao_qa.questions import parse_questions
 
 
 def tree(response):
@@ -92,14 +88,6 @@ def test_shares_are_not_called_probabilities(plain_client):
     page = tree(plain_client.post("/results?method=paper", content=PAPER))
     assert "得分占比" in page.find_class("choice")[0].text
     assert [it.text for it in page.find_class("verdict")] == ["未核对"] * 3
-
-
-def test_the_word_file_names_flags_and_keeps_the_papers_numbers():
-    paper = [Checked(replace(question_from(QUESTION), id=24, answer="A"), dictated())]
-    text = "\n".join(it.text for it in docx.Document(io.BytesIO(FORMATS["docx"].write("卷", paper))).paragraphs)
-    for expected in ("建议复核：第 1 题", "【原题号】24", f"{SENTENCE}（《郡县制》，模型撰写）", "oldid=7，CC BY-SA"):
-        assert expected in text
-    assert f"{measured().false_alarm_rate:.1%} 被误标" in text
 
 
 def test_the_sheet_holds_no_formula_and_reads_back_with_the_papers_keys(client):

@@ -18,7 +18,7 @@ VERDICTS = ["agrees", "flagged", "differs"]
 
 
 def dictated(**changes):
-    evidence = [Evidence.of("B", PAGES[0], SENTENCE), Evidence.of("A", PAGES[1], PAGES[1].text)]
+    evidence = [Evidence.of("B", PAGES[0], SENTENCE, "supports"), Evidence.of("A", PAGES[1], PAGES[1].text)]
     return replace(Answer(SCORES, evidence=evidence, decided_by="evidence"), **changes)
 
 
@@ -34,7 +34,7 @@ class Dictated:
             if "乱答" in question.stem:
                 yield replace(answer, scores={}, status="failed", explanation="no letter")
             elif answer.scores:
-                status = "needs_figure" if question.needs_figure else "ok"
-                yield replace(answer, scores=SCORES, evidence=dictated().evidence, status=status, decided_by="model")
+                evidence = dictated().evidence
+                yield replace(answer, scores=SCORES, evidence=evidence, findings=[], decided_by="model")
             else:
                 yield answer

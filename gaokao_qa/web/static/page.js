@@ -49,7 +49,8 @@ async function answer() {
 
 async function download(format) {
   say("正在导出……");
-  const response = await fetch(`api/export/${format}?${shown.query}`, { method: "POST", body: shown.body });
+  const edition = $("#edition").value;
+  const response = await fetch(`api/export/${format}?${shown.query}&edition=${edition}`, { method: "POST", body: shown.body });
   if (!response.ok) return say(`导出失败：${(await response.json()).error.message}`);
   const link = document.createElement("a");
   link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
