@@ -4,6 +4,7 @@ Install the example first: `pip install examples/dense-retriever`.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from gaokao_qa.evaluation.tables import with_interval
 from gaokao_qa.methods.best import Best
 from gaokao_qa.methods.paper import BM25, Texts
 from gaokao_qa.questions.logic import analyse
+from gaokao_qa.retrieve.gather import is_for_subjects
 from gaokao_qa.retrieve.passages import search
 from index_build.builder import build
 
@@ -38,7 +40,10 @@ class Added:
 
     def retrieve(self, corpus: Corpus, question: Question) -> list[Passage]:
         """Both lists."""
-        return [*search(corpus, analyse(question)), *self.retriever.retrieve(corpus, question)]
+        return [
+            *search(corpus, analyse(question), partial(is_for_subjects, corpus, ["history"])),
+            *self.retriever.retrieve(corpus, question),
+        ]
 
 
 def _gain(f_scores: list[float], baseline: list[float]) -> dict[str, float]:

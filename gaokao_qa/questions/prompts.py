@@ -28,11 +28,33 @@ _ANSWER = re.compile(
 _OPTIONS_HEADING = re.compile(r"(?:选项|Options|Choices|Answer Choices)\s?[:：]\s*(?=[(（]?A)")
 _AFTER_OPTIONS = re.compile(r"\n[ \t]*+\n(?!\s*+[(（]?[B-J])")
 _STILL_ASKS = re.compile(r"(?s)\s*+[A-H]\b.*\n(?:答案是?|Answer)[:：]\s*+")
+_PLACEHOLDER = r"\$\{?(?:选项|字母|LETTER|ANSWER)\}?|[<\[](?:选项字母|选项|字母|答案)[>\]]|(?<![A-Za-z])X(?![A-Za-z])"
+_FORM = re.compile(
+    rf"(?P<before>(?:(?:最终|正确)?答案[是为]?|(?i:(?:the\ )?(?:final\ )?answer(?:\ is)?))[ ]?[:：]?[ ]?[(（]?)"
+    rf"(?:{_PLACEHOLDER})(?P<after>[)）]?)"
+)
+_CHOICE = re.compile(
+    r"(?:答案[是为]?\s?[:：]?|【答案】|答[:：]|(?i:answer)\s?[:：]|应该?选择?)\s*[(（]?([A-J])(?![A-Za-z])"
+)
+_LONGEST_PROMPT = 4 * MAX_QUESTION_CHARACTERS
+
+
+def answer_form(prompt: str) -> str | None:
+    """How a prompt wants its answer written, such as "答案: {}" for '答案: $选项', if it shows that."""
+    if form := _FORM.search(prompt):
+        return f"{form['before']}{{}}{form['after']}"
+    return "\\boxed{{{}}}" if "\\boxed{" in prompt else None
+
+
+def chosen_place(prompt: str) -> int | None:
+    """Where the letter is, if a prompt's last line already gives an answer, as in `答案： B` or `应选择 (B)郡县制`."""
+    found = _CHOICE.search(prompt, prompt.rfind("\n", 0, -2) + 1)
+    return found.start(1) if found else None
 
 
 def last_question(prompt: str) -> Question:
     """The question that a prompt asks, without its instructions, solved examples and closing "答案："."""
-    text = _last_part(decode(prompt[-4 * MAX_QUESTION_CHARACTERS :], "prompt"))
+    text = _last_part(decode(prompt[-_LONGEST_PROMPT:], "prompt"))
     first_label = _options_start(text)
     openings = list(_OPENING.finditer(text, 0, first_label))
     stem = text[openings[-1].end() : first_label] if openings else _without_instructions(text[:first_label])

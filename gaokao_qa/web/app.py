@@ -13,7 +13,7 @@ from gaokao_qa import __version__
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError
 from gaokao_qa.plugins import Reader
-from gaokao_qa.web import api, chat, pages
+from gaokao_qa.web import api, chat, completions, pages
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import Guard, refuse
 from gaokao_qa.web.schemas import Error
@@ -32,7 +32,7 @@ def create_app(engine: Engine, reader: Reader | None = None, hosts: Collection[s
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), refuse),
     )
     app.state.service = Service(engine, reader)
-    for routes in (pages, api, chat):
+    for routes in (pages, api, chat, completions):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("gaokao_qa.web", "static")]))
     app.add_middleware(RequestBodyLimitMiddleware, LIMITS.upload_bytes)  # for bodies that state no length

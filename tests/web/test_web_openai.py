@@ -65,7 +65,7 @@ def test_streaming_gives_the_same_reply_and_usage(api):
     assert (chunks[-1].choices[0].finish_reason, last.usage) == ("stop", whole.usage)
 
 
-@pytest.mark.parametrize("prompt", ["你好", "", f"以下是多项选择题。\n{QUESTION}"])
+@pytest.mark.parametrize("prompt", ["你好", ""])
 def test_a_declined_prompt_holds_no_letter_to_score(api, prompt):
     message = ask(api, prompt).choices[0].message
     assert message.refusal
