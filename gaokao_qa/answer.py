@@ -107,6 +107,7 @@ class Answer:
     scores: dict[str, float]
     status: Status = "ok"
     concepts: list[str] = field(default_factory=list)  # as written in the question
+    concept_pages: dict[str, str] = field(default_factory=dict)  # the title that a concept was taken to mean
     quotes: list[str] = field(default_factory=list)
     pages: list[dict[str, str]] = field(default_factory=list)  # {"title", "source"}, best first
     evidence: list[Evidence] = field(default_factory=list)
@@ -151,6 +152,7 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""
         printed = {name: getattr(self, name) for name in _PRINTED.split()}
+        printed["concept_pages"] = self.concept_pages
         printed["lesson"] = vars(self.lesson) if self.lesson else None
         printed["evidence"] = [evidence.to_json() for evidence in self.evidence]
         printed["analysis"] = self.analysis.to_json() if self.analysis else None

@@ -9,6 +9,8 @@ from gaokao_qa.cli.answer import show_evidence
 from gaokao_qa.cli.terminal import say, say_json
 from gaokao_qa.errors import InputError
 
+_HIT_FIELDS = ("title", "text", "source", "url", "licence")
+
 
 def page(title: str, index: options.IndexFolder = None, as_json: options.Json = False) -> None:
     """Show a page of the index, following redirects.
@@ -52,9 +54,7 @@ def search(
     hits = engine.search(query, limit)
     for rank, hit in enumerate(hits, 1):
         if as_json:
-            say_json(
-                {name: value for name, value in vars(hit).items() if name != "option"} | {"index": engine.index.name}
-            )
+            say_json({name: getattr(hit, name) for name in _HIT_FIELDS} | {"index": engine.index.name})
         else:
             show_evidence(f"[{rank}]", hit)
     if not as_json:

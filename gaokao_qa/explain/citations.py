@@ -2,26 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from gaokao_qa.answer import Evidence, Finding
-from gaokao_qa.common.probability import normalised
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.score.chronology import asked_extreme, dated, own_page
 from gaokao_qa.score.match import Match
+from gaokao_qa.score.outright import Stated
 from gaokao_qa.score.support import candidates, log_odds
 
 _MAX_SENTENCE = 300
 _ON_TOPIC = 0.5  # log odds
-_DENIED_SHARE = 0.7  # of a claim's weight, that a sentence must hold to deny it
-_DENIED_TOPICALITY = 0.6
+_STATED_OUTRIGHT = 2  # the log odds of support, for the sentence that decided
 
 
-def findings_in(match: Match) -> list[Finding]:
+def findings_in(match: Match, stated: Stated | None = None) -> list[Finding]:
     """What the passages say of each claim."""
     claims = range(len(match.logic.claims))
     by_dates_alone = match.logic.kind == "ordering" or asked_extreme(match.logic)
-    found = [] if by_dates_alone else [*_statements(match), *_denials(match)]
+    found = [] if by_dates_alone else list(_by_wording(match, stated))
     for claim in claims:
         if when := dated(match, claim) if by_dates_alone else own_page(match, claim):
             source = Evidence("", "", "", "", None, "") if when.row is None else _cited(match, when.row)
@@ -29,22 +26,13 @@ def findings_in(match: Match) -> list[Finding]:
     return found
 
 
-def _statements(match: Match) -> Iterator[Finding]:
+def _by_wording(match: Match, stated: Stated | None) -> Iterator[Finding]:
+    if stated:
+        yield Finding(stated.option, "states", _cited(match, stated.row), _STATED_OUTRIGHT)
     for pair in candidates(match):
-        if log_odds("on topic", pair) >= _ON_TOPIC:
-            yield Finding(pair.claim, "states", _cited(match, pair.row), log_odds("supports", pair))
-
-
-def _denials(match: Match) -> Iterator[Finding]:
-    """A sentence denies a claim if it turns the claim round, or says the same under the mark of a wrong claim."""
-    overlap = match.overlap
-    shares = np.minimum(match.shared, normalised(overlap.weights[1:]) @ overlap.held.T)
-    on_topic = match.relative_topicality[overlap.owners]
-    is_denial = (match.is_reversed != overlap.is_wrong) & (shares >= _DENIED_SHARE) & (on_topic >= _DENIED_TOPICALITY)
-    fitness = is_denial * shares * on_topic
-    for claim in np.flatnonzero(fitness.any(1)).tolist():
-        row = int(fitness[claim].argmax())
-        yield Finding(claim, "denies", _cited(match, row), float(fitness[claim, row]))
+        if (pair.claim, pair.row) != stated and log_odds("on topic", pair) >= _ON_TOPIC:
+            sentence, strength = _cited(match, pair.row), log_odds("supports", pair)
+            yield Finding(pair.claim, "denies" if pair.is_denial else "states", sentence, strength)
 
 
 def _cited(match: Match, row: int) -> Evidence:

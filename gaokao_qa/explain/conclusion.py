@@ -12,7 +12,7 @@ from gaokao_qa.score.support import with_belief
 
 _SUPPORTS, _SUPPORTS_AS_WELL = 0.3, 1.5  # log odds, for a claim's best sentence and for its second
 _WORTH_SHOWING = -0.5  # the log odds that a sentence would support its claim, were the claim as likely as not
-_MAY_BE_FALSE = 0.5  # a claim that is likelier than this is not refuted by resemblance alone
+_REFUTES, _SLACK = 0.3, 1.5
 CITATION = re.compile(r"\[(\d{1,3})\]")
 _STANCES: list[Stance] = ["supports", "refutes", "background"]
 
@@ -78,7 +78,8 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
     chance = choice.chances[claim]
     bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if choice.is_true(claim) else (_SUPPORTS_AS_WELL,)
     supporting = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
-    if denying and not (choice.is_true(claim) and (supporting or chance > _MAY_BE_FALSE)):
+    bar = max([_REFUTES, *(it.strength for it in supporting)])
+    if denying and with_belief(denying[0].strength, 1 - chance) >= _REFUTES and denying[0].strength >= bar - _SLACK:
         yield denying[0], "refutes"
     elif choice.is_out_of_period(claim):
         yield choice.dates[claim], "refutes"

@@ -138,6 +138,10 @@ class _Part:
             return stored
         return stored - sum(collection.count_hidden(self.query([term])) for collection in self.hiding)
 
+    def completions(self, prefix: str, limit: int) -> list[str]:
+        """The commonest terms that begin with a prefix, hidden or not."""
+        return [term for term, _ in self._searcher.terms_with_prefix("terms", prefix, limit=limit)]
+
     def own_idf(self, run: Sequence[str]) -> float:
         """The weight that tantivy gives a term or phrase here."""
         return sum(bm25_idf(self._searcher.num_docs, self._searcher.doc_freq("terms", term)) for term in run)
@@ -208,6 +212,11 @@ class FullText:
         for part, clause in zip(self._parts, self._term_clauses, strict=True):
             hits += part.top(Query.boolean_query(list(map(clause, terms))), limit) if limit else []
         return self._best(hits, limit)
+
+    def completions(self, prefix: str, limit: int) -> list[str]:
+        """The terms that begin with a prefix, commonest first."""
+        terms = dict.fromkeys(term for part in self._parts for term in part.completions(prefix, limit))
+        return sorted(filter(self.frequency, terms), key=lambda term: -self.frequency(term))[:limit]
 
     def containing_most(self, phrases: list[list[str]], limit: int) -> list[Hit]:
         """The documents that contain the most of these phrases, each given as its run of terms."""

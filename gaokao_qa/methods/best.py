@@ -14,10 +14,12 @@ from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.plugins import Retriever
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
+from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.gather import Retrieved, gather
 from gaokao_qa.retrieve.quotes import quotes_in
 from gaokao_qa.score.chronology import asked_period
 from gaokao_qa.score.match import Match
+from gaokao_qa.score.outright import deferring, stated_outright
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import Signals
 from gaokao_qa.score.subjects import plausible_subjects
@@ -50,12 +52,17 @@ class Best:
         by_evidence, by_wording = log_odds["evidence"] * self.evidence, log_odds["wording"] * self.wording
         chances = softmax(by_evidence + by_wording)
 
-        findings = findings_in(match) if self.evidence else []
+        if stated := stated_outright(match) if self.evidence else None:
+            chances = deferring(chances, stated.option)
 
-        evidence_agrees = by_evidence.any() and by_evidence.argmax() == chances.argmax()
+        findings = findings_in(match, stated) if self.evidence else []
+
+        meant = _titles_meant(corpus, retrieved)
+        evidence_agrees = stated or (by_evidence.any() and by_evidence.argmax() == chances.argmax())
         return Answer(
             shares(labels, chances),
-            concepts=list(dict.fromkeys(concept.text for some in retrieved.concepts for concept in some)),
+            concepts=list(meant),
+            concept_pages=meant,
             quotes=quotes_in(question.text),
             pages=[credit(corpus.page(page)) for page in kept_pages(match, chances)],
             findings=findings,
@@ -72,6 +79,13 @@ class Best:
         """What there is to read for a question."""
         searched = self.retriever.retrieve(corpus, question) if self.retriever else None
         return gather(corpus, logic, plausible_subjects(question), searched)
+
+
+def _titles_meant(corpus: Corpus, retrieved: Retrieved) -> dict[str, str]:
+    """Each concept as written, with the title of the page that was read for it."""
+    titles = dict.fromkeys(concept.title for some in retrieved.concepts for concept in some)
+    concepts = (concept for some in retrieved.concepts for concept in some)
+    return {it.text: corpus.page((resolve(corpus, it, titles) or it.pages)[0]).title for it in concepts}
 
 
 def _by_equation(question: Question) -> Answer | None:

@@ -1,15 +1,27 @@
 """Chooses among the pages that one title can mean."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.keys import tidy_title
 from gaokao_qa.index.page import Source
-from gaokao_qa.retrieve.concepts import Concept
+from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
 from gaokao_qa.text import fold
 
 ABSTRACT, BODY, DESCRIPTION = 0.8, 0.5, 1.0
+# Each country, and the other words that point to it.
+_COUNTRIES = """
+    中国 中华 我国 中共 清政府, 美国 美利坚, 英国 英格兰 不列颠, 法国 法兰西, 德国 德意志, 苏联 苏俄, 俄国 沙俄 俄罗斯,
+    日本, 意大利, 荷兰, 西班牙, 葡萄牙, 印度, 朝鲜, 韩国, 越南, 埃及, 土耳其, 墨西哥, 巴西, 加拿大, 澳大利亚
+"""
+_COUNTRY_OF = {name: names.split()[0] for names in _COUNTRIES.split(",") for name in names.split()}
+_COUNTRY = re.compile("|".join(_COUNTRY_OF))
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?=年)")
+_SAME_TIME = 10  # years
+_BEFORE_A_PLACE = re.compile(r"(?:首都|[定迁建]都|位于|抵达|飞抵|前往|来到|(?<!现)在)(?:.国)?$")
+_AFTER_A_PLACE, _AFTER_A_PERSON = re.compile("特区|市|州|召开|举行|签[订署]"), re.compile("的|看来|等人|之后|任|领导")
 
 
 def context_score(index: Corpus, page: int, description: str, titles: Collection[str]) -> float:
@@ -51,3 +63,55 @@ def _senses(index: Corpus, number: int) -> list[tuple[int, str]]:
         for target in found
         if not index.is_disambiguation[target] and index.page(target).source == page.source
     ]
+
+
+def concepts_in(index: Corpus, text: str, stem: str) -> list[Concept]:
+    """The concepts of a stem, or of one of its claims, each with the pages that it can mean there."""
+    return [_in_context(index, concept, text, stem) for concept in on_word_boundaries(index, text)]
+
+
+def _in_context(index: Corpus, concept: Concept, text: str, stem: str) -> Concept:
+    """The concept with the pages that it can mean in this text of a question, which may be none.
+
+    A short name leads to one page, but each country has its own 权利法案, and 华盛顿 is a city too.
+    """
+    folded = fold(text)
+    clause = re.split(r"[,。;]", folded.partition(concept.title)[0])[-1]
+    said = folded + "\n" + fold(stem)
+    pages = [page for page in concept.pages if not _is_person_as_place(index, page, concept.title, folded)]
+    nearby = _countries(clause)[-1:]
+    if not (countries := nearby or _countries(folded) or _countries(said)):
+        return concept._replace(pages=pages)
+    qualified = [name for it in countries for name in (it + concept.title, f"{concept.title} ({it})")]
+    meant = []
+    for page in pages:
+        title, opening = fold(index.page(page).title), _opening(index, page)
+        own = _countries(title + opening)
+        if not own or set(own) & set(countries):
+            meant.append(page)
+        elif rivals := [rival for some in index.titled(qualified) for rival in some]:
+            meant += rivals
+        elif title == concept.title or not (nearby or _is_of_another_time(opening, said)):
+            meant.append(page)
+    return concept._replace(pages=list(dict.fromkeys(meant)))
+
+
+def _countries(folded: str) -> list[str]:
+    return [_COUNTRY_OF[name] for name in _COUNTRY.findall(folded)]
+
+
+def _opening(index: Corpus, page: int) -> str:
+    return str(index.folded(page)[:200].partition("。")[0])
+
+
+def _is_of_another_time(opening: str, said: str) -> bool:
+    own, asked = ([int(year) for year in _YEAR.findall(text)] for text in (opening, said))
+    return bool(own and asked) and (min(own) > max(asked) + _SAME_TIME or max(own) < min(asked) - _SAME_TIME)
+
+
+def _is_person_as_place(index: Corpus, page: int, name: str, folded: str) -> bool:
+    """Whether a surname that leads to a person is used as a place."""
+    if not fold(index.page(page).title).endswith(f"·{name}"):
+        return False
+    before, _, after = folded.partition(name)
+    return bool((_BEFORE_A_PLACE.search(before) and not _AFTER_A_PERSON.match(after)) or _AFTER_A_PLACE.match(after))

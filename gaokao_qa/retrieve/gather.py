@@ -7,8 +7,8 @@ from functools import partial
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.questions.logic import Logic
 from gaokao_qa.retrieve import passages
-from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
-from gaokao_qa.retrieve.disambiguation import resolve
+from gaokao_qa.retrieve.concepts import Concept
+from gaokao_qa.retrieve.disambiguation import concepts_in, resolve
 from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
 from gaokao_qa.syllabus import lessons
 from gaokao_qa.text import fold, han_runs, squeeze
@@ -33,7 +33,7 @@ def gather(
 ) -> Retrieved:
     """The passages that BM25 finds, or those `searched` for in another way, with the concepts' and quotations'."""
     is_wanted = partial(is_for_subjects, index, subjects)
-    concepts = [_kept(on_word_boundaries(index, text), is_wanted) for text in logic.texts]
+    concepts = [_kept(concepts_in(index, text, logic.stem), is_wanted) for text in logic.texts]
     titles = dict.fromkeys(concept.title for some in concepts for concept in some)
     concept_pages = [[page for concept in some for page in resolve(index, concept, titles)] for some in concepts]
     quotes = quotes_in(logic.stem)[:_QUOTES]

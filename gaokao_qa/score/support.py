@@ -21,6 +21,7 @@ from gaokao_qa.text import fold, squeeze
 WEIGHTS = Path(__file__).parent / "weights" / "support.json"
 _TRIED = 4  # sentences for each claim
 _LEAST_SHARE = 0.12  # of a claim's weight
+_DENIED_SHARE = 0.55  # the same, for a sentence to deny it
 _NUMBER = re.compile(r"\d{2,}")
 _SUREST = 0.9  # no choice or key counts for more than this
 
@@ -31,6 +32,7 @@ class Pair(NamedTuple):
     claim: int
     row: int
     signals: dict[str, float]
+    is_denial: bool  # the sentence turns the claim round, or says the same under the mark of a wrong claim
 
 
 @cache
@@ -56,7 +58,7 @@ def with_belief(strength: float, chance: float) -> float:
     return strength + _weights()["supports"]["belief"] * belief_signal(chance)
 
 
-def _held_with_titles(match: Match) -> Floats:
+def held_with_titles(match: Match) -> Floats:
     """Sentences by terms. A sentence counts as holding its page's title, which it often leaves unsaid."""
     overlap = match.overlap
     titles = [fold(match.corpus.page(passage.page).title) for passage in overlap.passages]
@@ -65,9 +67,9 @@ def _held_with_titles(match: Match) -> Floats:
 
 
 def candidates(match: Match) -> list[Pair]:
-    """For each claim, the few sentences that share most with it and with the stem, and do not turn it round."""
+    """For each claim, the few sentences that share most with it and with the stem; and the best that denies it."""
     overlap, logic = match.overlap, match.logic
-    held = _held_with_titles(match)
+    held = held_with_titles(match)
     only_stem = overlap.weights[0] * ~(overlap.weights[1:] > 0)  # claims by terms
     stem_weights = only_stem @ held.T
     stem_shares = stem_weights / np.maximum(only_stem.sum(1, keepdims=True), 1e-9)
@@ -77,18 +79,20 @@ def candidates(match: Match) -> list[Pair]:
     stem_in_passages = overlap.in_passage @ match.stem_terms
     out_of_period = relation(match.passage_dates, match.stem_dates)[1:].sum(0)
 
-    is_usable = (match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong
     on_topic = 0.1 + match.relative_topicality[overlap.owners] ** 2 + 2 * stem_shares
-    fitness = is_usable * (match.shared + plain_shares) * on_topic
+    fitness = (match.shared + plain_shares) * on_topic
+    stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
+    holds_most = np.minimum(match.shared, plain_shares) >= _DENIED_SHARE
+    denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong))
     found = []
-    for claim, rows in enumerate(np.argsort(-fitness, axis=1, kind="stable")[:, :_TRIED].tolist()):
+    for claim in range(len(logic.claims)):
         wording = squeeze(fold(logic.claims[claim]))
         characters, numbers = set(wording) - match.corpus.stop_words, _NUMBER.findall(fold(logic.claims[claim]))
-        for row in rows:
+        for row in [*_best(stating[claim], _TRIED), *_best(denying[claim], 1)]:
             sentence, passage = squeeze(fold(overlap.sentence(row)[1])), overlap.owners[row]
             # 1911 holds every pair of 1919, and a claim that is little but a number is not stated without it.
             lacks_number = any(number not in sentence for number in numbers)
-            if not fitness[claim, row] or (lacks_number and len(wording) <= 4 + sum(map(len, numbers))):
+            if lacks_number and len(wording) <= 4 + sum(map(len, numbers)):
                 continue
             rivals = [share for at, share in enumerate(match.shared[:, row].tolist()) if at != claim]
             signals = {
@@ -112,5 +116,12 @@ def candidates(match: Match) -> list[Pair]:
                 "out of period": out_of_period[passage],
                 "statement": logic.kind != "plain",
             }
-            found.append(Pair(claim, row, {name: float(value) for name, value in signals.items()}))
+            values = {name: float(value) for name, value in signals.items()}
+            found.append(Pair(claim, row, values, bool(denying[claim, row])))
     return found
+
+
+def _best(fitness: Floats, count: int) -> list[int]:
+    rows = np.flatnonzero(fitness)
+    best: list[int] = rows[np.argsort(-fitness[rows], kind="stable")[:count]].tolist()
+    return best

@@ -12,6 +12,7 @@ from gaokao_qa.explain.keycheck import measured, tally
 from gaokao_qa.export.advice import advice
 from gaokao_qa.export.answered import templates
 from gaokao_qa.export.output import printable
+from gaokao_qa.retrieve.search import query_terms
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import code_of, status_of
 from gaokao_qa.web.service import Served
@@ -57,7 +58,8 @@ def page(service: Served, title: str, source: str = "", quote: str = "") -> HTML
 def search(service: Served, q: str = "") -> HTMLResponse:
     """The articles that a query finds."""
     try:
-        return _render("search.html", title=q, hits=service.engine.search(q))
+        hits = service.engine.search(q)
+        return _render("search.html", title=q, hits=hits, terms=[*q.split(), *query_terms(service.engine.index, q)])
     except InputError as error:
         return _problem(error)
 

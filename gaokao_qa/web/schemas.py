@@ -21,6 +21,7 @@ class Answer(BaseModel, extra="allow"):
     method: str
     index: str
     concepts: list[str]
+    concept_pages: dict[str, str]
     quotes: list[str]
     pages: list[dict[str, str]]
     kind: str
