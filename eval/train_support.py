@@ -1,7 +1,7 @@
 """Fits the two models of gaokao_qa/score/support.py: `python -m eval.train_support`.
 
 eval/sets/support.jsonl holds sentences of the embedded articles, by hash, against claims of training questions. They
-are model-labelled, with the key in view. A sentence that is no longer among its claim's candidates is left out.
+are model-labelled, with the key in view. A sentence that is no longer retrieved is left out.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from gaokao_qa.common.probability import Floats, fit_conditional_logit
 from gaokao_qa.explain.choice import Choice
 from gaokao_qa.methods.best import Best
 from gaokao_qa.score.match import Match
-from gaokao_qa.score.support import WEIGHTS, belief_signal, candidates
+from gaokao_qa.score.support import WEIGHTS, Comparison, belief_signal
 
 LABELS = Path(__file__).parent / "sets" / "support.jsonl"
 _PULL = 0.1
@@ -33,10 +33,11 @@ def labelled() -> list[tuple[dict[str, float], str]]:
     for question in (it for it in parts()["training"] if it.id in labels):
         choice = Choice(question, engine.answer(question))
         match = Match(engine.index, choice.logic, Best().retrieve(engine.index, question, choice.logic))
-        for pair in candidates(match):
-            sentence = xxh3_64_hexdigest(match.overlap.sentence(pair.row)[1].encode())
-            if label := labels[str(question.id)].get((pair.claim, sentence)):
-                found.append((pair.signals | {"belief": belief_signal(choice.chances[pair.claim])}, label))
+        compared, wanted = Comparison(match), labels[str(question.id)]
+        for claim, row in np.argwhere(compared.stating).tolist():
+            label = wanted.pop((claim, xxh3_64_hexdigest(match.overlap.sentence(row)[1].encode())), None)
+            if label and (pair := compared.pair(claim, row)):
+                found.append((pair.signals | {"belief": belief_signal(choice.chances[claim])}, label))
     return found
 
 

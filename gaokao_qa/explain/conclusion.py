@@ -11,7 +11,7 @@ from gaokao_qa.questions import Question
 from gaokao_qa.score.support import with_belief
 
 _SUPPORTS, _SUPPORTS_AS_WELL = 0.3, 1.5  # log odds, for a claim's best sentence and for its second
-_WORTH_SHOWING = -0.5  # the log odds that a sentence would support its claim, were the claim as likely as not
+_WORTH_SHOWING = -0.3  # the log odds that a sentence would support its claim, were the claim as likely as not
 _REFUTES, _SLACK = 0.3, 1.5
 CITATION = re.compile(r"\[(\d{1,3})\]")
 _STANCES: list[Stance] = ["supports", "refutes", "background"]

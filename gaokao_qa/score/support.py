@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 
 from gaokao_qa.common.probability import Floats, normalised
-from gaokao_qa.questions.logic import last_clause
+from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.timeline import relation
 from gaokao_qa.text import fold, squeeze
@@ -22,6 +22,10 @@ WEIGHTS = Path(__file__).parent / "weights" / "support.json"
 _TRIED = 4  # sentences for each claim
 _LEAST_SHARE = 0.12  # of a claim's weight
 _DENIED_SHARE = 0.55  # the same, for a sentence to deny it
+_OFF_TOPIC = 0.1  # what a sentence with nothing of the stem keeps of its fitness
+_RUN = 4  # characters
+_RARE_TERM = 7  # about its idf among the embedded articles
+_BESIDE_A_NUMBER = 4  # characters
 _NUMBER = re.compile(r"\d{2,}")
 _SUREST = 0.9  # no choice or key counts for more than this
 
@@ -66,59 +70,63 @@ def held_with_titles(match: Match) -> Floats:
     return np.asarray(np.maximum(overlap.held, in_titles.reshape(-1, len(overlap.terms))[overlap.owners]))
 
 
+class Comparison:
+    """A question's claims against the sentences found for it. Arrays are claims by sentences."""
+
+    def __init__(self, match: Match) -> None:
+        self.match, overlap, logic = match, match.overlap, match.logic
+        # In units of the rarest possible term, so that an index's size does not matter.
+        weights = overlap.weights / idf(match.corpus.size, np.ones(1))
+        self.claim_weights = weights[1:] @ overlap.held.T
+        self.stem_weights = (weights[0] * (weights[1:] == 0)) @ held_with_titles(match).T  # without the claim's terms
+        self.stem_ranks = self.stem_weights / np.maximum(self.stem_weights.max(1, keepdims=True, initial=0), 1e-9)
+        self.stem_in_passages = overlap.in_passage @ match.stem_terms
+        self.out_of_period = relation(match.passage_dates, match.stem_dates)[1:].sum(0)
+        self.stem_runs = _runs(squeeze(fold(logic.stem)))
+
+        whole_shares = normalised(weights[1:]) @ overlap.held.T  # `shared` stresses what sets a claim apart
+        on_topic = _OFF_TOPIC + match.relative_topicality[overlap.owners] ** 2 + 2 * self.stem_ranks**2
+        fitness = (match.shared + whole_shares) * on_topic
+        self.stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
+        holds_most = np.minimum(match.shared, whole_shares) >= _DENIED_SHARE
+        self.denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong))
+
+    def pair(self, claim: int, row: int) -> Pair | None:
+        """None if the claim is little but a number, and the sentence lacks it: 1911 holds every pair of 1919."""
+        match, passage, written = self.match, self.match.overlap.owners[row], fold(self.match.logic.claims[claim])
+        sentence, wording = squeeze(fold(match.overlap.sentence(row)[1])), squeeze(written)
+        numbers = _NUMBER.findall(written)
+        if any(it not in sentence for it in numbers) and len(wording) <= _BESIDE_A_NUMBER + sum(map(len, numbers)):
+            return None
+        characters = set(wording) - match.corpus.stop_words
+        signals = {
+            "constant": 1,
+            "claim weight": log1p(_RARE_TERM * self.claim_weights[claim, row]),
+            "claim's characters": len(characters.intersection(sentence)) / max(len(characters), 1),
+            "stem weight": log1p(_RARE_TERM * self.stem_weights[claim, row]),
+            "stem and claim": self.stem_ranks[claim, row] * match.shared[claim, row],
+            "runs of the stem": log1p(len(self.stem_runs & _runs(sentence))),
+            "stem in passage": self.stem_in_passages[passage] ** 0.5,
+            "topicality": match.relative_topicality[passage],
+            "named by stem": match.named_by_stem[passage],
+            "out of period": self.out_of_period[passage],
+        }
+        return Pair(claim, row, {name: float(it) for name, it in signals.items()}, bool(self.denying[claim, row]))
+
+
 def candidates(match: Match) -> list[Pair]:
     """For each claim, the few sentences that share most with it and with the stem; and the best that denies it."""
-    overlap, logic = match.overlap, match.logic
-    held = held_with_titles(match)
-    only_stem = overlap.weights[0] * ~(overlap.weights[1:] > 0)  # claims by terms
-    stem_weights = only_stem @ held.T
-    stem_shares = stem_weights / np.maximum(only_stem.sum(1, keepdims=True), 1e-9)
-    asked = last_clause(logic.stem)
-    ask_shares = held @ normalised(overlap.weights[0] * [term in asked for term in overlap.terms])
-    plain_shares = normalised(overlap.weights[1:]) @ overlap.held.T
-    stem_in_passages = overlap.in_passage @ match.stem_terms
-    out_of_period = relation(match.passage_dates, match.stem_dates)[1:].sum(0)
+    compared = Comparison(match)
+    pairs = (
+        compared.pair(claim, row)
+        for claim in range(len(match.logic.claims))
+        for row in [*_best(compared.stating[claim], _TRIED), *_best(compared.denying[claim], 1)]
+    )
+    return [pair for pair in pairs if pair]
 
-    on_topic = 0.1 + match.relative_topicality[overlap.owners] ** 2 + 2 * stem_shares
-    fitness = (match.shared + plain_shares) * on_topic
-    stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
-    holds_most = np.minimum(match.shared, plain_shares) >= _DENIED_SHARE
-    denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong))
-    found = []
-    for claim in range(len(logic.claims)):
-        wording = squeeze(fold(logic.claims[claim]))
-        characters, numbers = set(wording) - match.corpus.stop_words, _NUMBER.findall(fold(logic.claims[claim]))
-        for row in [*_best(stating[claim], _TRIED), *_best(denying[claim], 1)]:
-            sentence, passage = squeeze(fold(overlap.sentence(row)[1])), overlap.owners[row]
-            # 1911 holds every pair of 1919, and a claim that is little but a number is not stated without it.
-            lacks_number = any(number not in sentence for number in numbers)
-            if lacks_number and len(wording) <= 4 + sum(map(len, numbers)):
-                continue
-            rivals = [share for at, share in enumerate(match.shared[:, row].tolist()) if at != claim]
-            signals = {
-                "constant": 1,
-                "claim": match.shared[claim, row],
-                "whole claim": plain_shares[claim, row],
-                "characters": len(characters & set(sentence)) / max(len(characters), 1),
-                "word for word": wording in sentence,
-                "lacks number": lacks_number,
-                "claim weight": log1p(overlap.weights[claim + 1].sum()),
-                "rival": max(rivals, default=0) * (logic.kind == "plain"),
-                "stem": stem_shares[claim, row] ** 0.5,
-                "stem weight": log1p(stem_weights[claim, row]),
-                "stem length": log1p(overlap.weights[0].sum()),
-                "what is asked": ask_shares[row],
-                "stem in passage": stem_in_passages[passage] ** 0.5,
-                "topicality": match.relative_topicality[passage],
-                "named by stem": match.named_by_stem[passage],
-                "named by claim": match.named_by_claims[claim, passage],
-                "quoted": match.is_quoted[passage],
-                "out of period": out_of_period[passage],
-                "statement": logic.kind != "plain",
-            }
-            values = {name: float(value) for name, value in signals.items()}
-            found.append(Pair(claim, row, values, bool(denying[claim, row])))
-    return found
+
+def _runs(squeezed: str) -> set[str]:
+    return {squeezed[at : at + _RUN] for at in range(len(squeezed) - _RUN + 1)}
 
 
 def _best(fitness: Floats, count: int) -> list[int]:
