@@ -25,7 +25,10 @@ _BUILT_IN: dict[Kind, dict[str, str]] = {
         "paper": "gaokao_qa.methods.paper:Paper",
         "bm25": "gaokao_qa.methods.paper:BM25",
     },
-    "reader": {"encoder": "gaokao_qa.score.readers.encoder:EncoderReader"},
+    "reader": {
+        "encoder": "gaokao_qa.score.readers.encoder:EncoderReader",
+        "local": "gaokao_qa.score.readers.local:LocalReader",
+    },
 }
 
 

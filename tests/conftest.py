@@ -38,12 +38,13 @@ def _failed_if_skipped(report, config):
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_folders(tmp_path_factory):
-    """No test reads or writes the user's cache or default index."""
+    """No test reads or writes the user's cache, default index or fetched model."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(home / name))
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(_HUB_CACHE)))
+        patch.setenv("GAOKAO_QA_MODELS", str(home / "models"))
         patch.delenv("GAOKAO_QA_INDEX", raising=False)
         yield
 

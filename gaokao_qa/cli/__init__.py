@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa import __version__
-from gaokao_qa.cli import answer, bank, build, check, download, evaluate, inspect, serve, solve, sources, train
+from gaokao_qa.cli import answer, bank, build, check, download, evaluate, inspect, model, serve, solve, sources, train
 from gaokao_qa.cli.terminal import complain
 from gaokao_qa.errors import InputError
 
@@ -24,6 +24,7 @@ _COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate
 for command in _COMMANDS:
     app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(bank.app, name="bank")
+app.add_typer(model.app, name="model")
 app.add_typer(sources.app, name="sources")
 
 

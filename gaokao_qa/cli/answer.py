@@ -29,6 +29,7 @@ def answer(
     retriever: options.RetrieverName = None,
     explain: Annotated[bool, typer.Option("--explain", help="Trace each stage.")] = False,
     for_key: Annotated[bool, typer.Option("--explain-key", help="Write the 解析 for the paper's own key.")] = False,
+    prose: options.Prose = False,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -43,9 +44,10 @@ def answer(
     from gaokao_qa.explain.conclusion import explain_key
 
     with options.questions_in(files) as questions:
-        engine, second = options.open_engine(index, model, retriever), options.reader_named(reader, llm_url, llm_model)
+        engine = options.open_engine(index, model, retriever)
+        second = options.reader_or_default(reader, llm_url, llm_model, prose, method)
         answers = engine.answer_all(questions, method, reader=second, explain=explain, workers=workers)
-        if len(questions) > 50 and sys.stderr.isatty() and not sys.stdout.isatty():
+        if (second or len(questions) > 50) and sys.stderr.isatty() and not sys.stdout.isatty():
             from tqdm import tqdm
 
             answers = iter(tqdm(answers, total=len(questions), unit=" questions"))

@@ -51,6 +51,7 @@ def export(
     index: options.IndexFolder = None,
     force: options.Force = False,
     method: options.MethodName = "best",
+    prose: options.Prose = False,
     reader: options.ReaderName = None,
     llm_url: options.LLMUrl = None,
     llm_model: options.LLMModel = None,
@@ -71,7 +72,7 @@ def export(
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
     target = Output(output, "export", files, force).check()
-    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model)) as (reading, paper):
+    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model), prose) as (reading, paper):
         edition = Edition(reading.title or output.stem, paper, reading.errors, reading.skipped, student)
         target.write(chosen.write(edition))
         if student and (unkeyed := sum(not item.question.answer for item in paper)):
@@ -86,14 +87,20 @@ def _answered(
     model: Path | None,
     retriever: str | None,
     method: str,
-    reader: tuple[str | None, ...],
+    reader: tuple[str | None, str | None, str | None],
+    prose: bool = False,
 ) -> Iterator[tuple["Reading", list["Checked"]]]:
     """Questions that cannot be read or answered make the exit status 1 once the work is done."""
     from gaokao_qa.explain.keycheck import pair
 
     with options.reading_of(files) as reading:
-        engine, second = options.open_engine(index, model, retriever), options.reader_named(*reader)
-        paper = pair(reading.questions, engine.answer_all(reading.questions, method, reader=second, workers=None))
+        engine, second = options.open_engine(index, model, retriever), options.reader_or_default(*reader, prose, method)
+        answers = engine.answer_all(reading.questions, method, reader=second, workers=None)
+        if second:
+            from tqdm import tqdm
+
+            answers = iter(tqdm(answers, total=len(reading.questions), unit=" questions", disable=None))
+        paper = pair(reading.questions, answers)
         yield reading, paper
         exit_if_failed(item.answer for item in paper)
 
@@ -105,7 +112,7 @@ def _report(paper: Sequence["Checked"]) -> None:
     for item in sorted(flagged, key=lambda item: item.answer.scores[item.question.answer or ""]):
         say(f"Worth a second look: the key is {item.question.answer}.", fg="red", bold=True)
         show(item.question, item.answer)
-    counts, figures = tally(paper), measured()
+    counts, figures = tally(paper), measured(paper[0].answer.method)
     say(
         f"{len(paper):,} questions: {counts['flagged']} flagged, {counts['agrees']} agree, {counts['differs']} differ "
         f"too weakly to flag, {counts['unchecked']} could not be checked, {counts['no_key']} have no key "
@@ -115,6 +122,7 @@ def _report(paper: Sequence["Checked"]) -> None:
         "Most flags are false alarms, and a key that is not flagged may still be wrong. "
         f"With {figures.planted_rate:.0%} wrong keys planted in {figures.questions} history questions, "
         f"{figures.recall:.0%} of the wrong keys and {figures.false_alarm_rate:.1%} of the right ones were flagged, "
-        f"so {figures.precision:.0%} of flags were real (index: {figures.index}, default ranker, no reader).",
+        f"so {figures.precision:.0%} of flags were real "
+        f"(index: {figures.index}, default ranker, reader: {figures.reader}).",
         dim=True,
     )

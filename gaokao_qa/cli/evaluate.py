@@ -16,7 +16,7 @@ def evaluate(
     files: options.Files,
     index: options.IndexFolder = None,
     method: Annotated[list[str] | None, typer.Option(help=f"{options.METHOD_HELP} Repeat to compare.")] = None,
-    reader: Annotated[list[str] | None, typer.Option(help="Also compare encoder, llm or llm-closed-book.")] = None,
+    reader: Annotated[list[str] | None, typer.Option(help="Also compare a reader, such as local or encoder.")] = None,
     predictions: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help='Also compare answers given as {"id", "answer"} lines.')
     ] = None,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gaokao_qa.questions import Question, Reading
 
 METHOD_HELP = "best, paper, bm25 or a plug-in, with any settings after a colon: paper:k=10,domain=off."
+_OF_LANGUAGE_MODELS = ("local", "local-closed-book", "llm", "llm-closed-book")
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Questions in any format, or - for stdin.")]
 IndexFolder = Annotated[
@@ -33,11 +34,17 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Default: all cores.")]
 ReaderName = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A model that reads the evidence: encoder, llm, llm-closed-book or a plug-in."),
+    typer.Option(
+        metavar="NAME",
+        help="A model that reads the evidence: local, llm, encoder, none or a plug-in. Default: local, once fetched.",
+    ),
 ]
 MethodName = Annotated[str, typer.Option(help=METHOD_HELP)]
 LLMUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, for the llm readers.")]
-LLMModel = Annotated[str | None, typer.Option(metavar="NAME", help="The model at that endpoint.")]
+LLMModel = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The model at that endpoint; for local, a hub's name or a path.")
+]
+Prose = Annotated[bool, typer.Option("--prose", help="Have the language model write each 解析. It is slow.")]
 
 
 @contextmanager
@@ -84,16 +91,47 @@ def open_engine(index: Sequence[str] | None, model: Path | None = None, retrieve
     return Engine.open(index[0] if index and len(index) == 1 else index or None, model=model, retriever=retriever)
 
 
-def reader_named(name: str | None, url: str | None, model: str | None) -> "Reader | None":
+def reader_named(name: str | None, url: str | None, model: str | None, prose: bool = False) -> "Reader | None":
     """The reader that `--reader` names."""
     from gaokao_qa import plugins
 
+    if prose and name not in _OF_LANGUAGE_MODELS:
+        raise InputError("--prose needs a language model; run `gaokao-qa model fetch`, or use --reader llm")
     if name in ("llm", "llm-closed-book"):
         from gaokao_qa.score.readers.llm import LLMReader
 
         if not (url and model):
             raise InputError(f"--reader {name} needs --llm-url and --llm-model; there is no default endpoint")
-        return LLMReader(url, model, closed_book=name != "llm")
-    if name and name.partition(":")[0] not in (known := [*plugins.names("reader"), "llm", "llm-closed-book"]):
+        return LLMReader(url, model, closed_book=name != "llm", prose=prose)
+    if name in ("local", "local-closed-book"):
+        from gaokao_qa.cli.model import progress_bars
+        from gaokao_qa.score.readers.local import LocalReader
+
+        with progress_bars() as progress:
+            reader = LocalReader(model, closed_book=name != "local", prose=prose, progress=progress)
+        say(f"Reading with {reader.model.name} ({reader.model.device}); --reader none opts out.", err=True)
+        return reader
+    if not name or name == "none":
+        return None
+    if name.partition(":")[0] not in (known := dict.fromkeys([*_OF_LANGUAGE_MODELS, *plugins.names("reader"), "none"])):
         raise InputError(f"unknown reader {name!r}; choose from {', '.join(known)}")
-    return plugins.named(name, "reader") if name else None
+    plugin: Reader = plugins.named(name, "reader")
+    return plugin
+
+
+def reader_or_default(
+    name: str | None, url: str | None, model: str | None, prose: bool = False, method: str = "best"
+) -> "Reader | None":
+    """The reader that is named, or else the local one if there is a model for it. Other methods get none unasked."""
+    from gaokao_qa.score.readers import DEFAULT_FILE, models_folder
+
+    if not (name or url) and model:
+        name = "local"
+    elif not (name or url) and method == "best" and (models_folder() / DEFAULT_FILE).exists():
+        from gaokao_qa.score.readers.local import status
+
+        if problem := status().problem:
+            say(f"warning: answering without the language model, because {problem}", err=True)
+        else:
+            name = "local"
+    return reader_named(name, url, model, prose)

@@ -38,7 +38,7 @@ def serve(
 
     with _listen(host, port) as listener:
         engine = options.open_engine(index, model, retriever)
-        app = create_app(engine, options.reader_named(reader, llm_url, llm_model), [host, *(allow_host or [])])
+        app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), [host, *(allow_host or [])])
         address, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host
         say(f"Serving http://{name}:{port}/ (index: {engine.index.name}). Ctrl+C stops it.", err=True)

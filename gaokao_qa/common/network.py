@@ -1,6 +1,7 @@
 """What the HTTP clients share: the connection, failures that say whether to try again, and the retries."""
 
 import ipaddress
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 
 USER_AGENT = f"gaokao-qa/{__version__} (exam question answering from Chinese Wikipedia) httpx/{httpx.__version__}"
 ATTEMPTS = 4
+_ATTEMPTS_WHEN_LIMITED = 8  # whose waits add up to just over a minute, the span of most rate limits
 LONGEST_WAIT = 120  # seconds of Retry-After
 MAX_BODY_BYTES = 32 * 2**20
 _CONNECT_TIMEOUT = 5
@@ -115,7 +117,7 @@ def _retry_after(response: httpx.Response) -> float:
 
 
 def with_retries(attempt: Callable[[], Result]) -> Result:
-    """Repeat after a transient failure, waiting about 0.5, 1 and 2 s, or Retry-After if that is longer."""
+    """Repeat after a transient failure, waiting about 0.5, 1, 2 s and so on, or Retry-After if that is longer."""
     backoff = tenacity.wait_exponential(0.5) + tenacity.wait_random(0, 0.25)
 
     def wait(state: tenacity.RetryCallState) -> float:
@@ -123,8 +125,38 @@ def with_retries(attempt: Callable[[], Result]) -> Result:
         return max(backoff(state), error.retry_after if isinstance(error, RequestError) else 0)
 
     transient = tenacity.retry_if_exception(lambda error: isinstance(error, RequestError) and error.transient)
-    stop = tenacity.stop_after_attempt(ATTEMPTS)
+
+    def stop(state: tenacity.RetryCallState) -> bool:
+        error = state.outcome and state.outcome.exception()
+        is_limited = isinstance(error, RequestError) and error.status == httpx.codes.TOO_MANY_REQUESTS
+        return state.attempt_number >= (_ATTEMPTS_WHEN_LIMITED if is_limited else ATTEMPTS)
+
     return tenacity.Retrying(sleep=sleep, stop=stop, wait=wait, retry=transient, reraise=True)(attempt)
+
+
+class Throttle:
+    """Limits the requests in flight. When the server says that they are too many, the limit falls for good."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit, self._in_flight, self._changed = limit, 0, threading.Condition()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait for room, and hold it for one request."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._in_flight < self._limit)
+            self._in_flight += 1
+        try:
+            yield
+        except RequestError as error:
+            if error.status == httpx.codes.TOO_MANY_REQUESTS:
+                with self._changed:
+                    self._limit = max(1, self._limit // 2)
+            raise
+        finally:
+            with self._changed:
+                self._in_flight -= 1
+                self._changed.notify_all()
 
 
 def concurrently(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

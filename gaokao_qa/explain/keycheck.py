@@ -28,12 +28,14 @@ class Measured:
     accuracy: float
     questions: int
     index: str
+    reader: str  # "none", "encoder" or the language model's name
 
 
 @cache
-def measured() -> Measured:
-    """The figures that come with the package."""
-    return Measured(**orjson.loads(MEASURED.read_bytes()))
+def measured(method: str = "") -> Measured:
+    """The figures that come with the package for an answer's method, such as `best+local`, or for a reader's name."""
+    by_reader, reader = orjson.loads(MEASURED.read_bytes()), method.rpartition("+")[2]
+    return Measured(**by_reader.get("local" if reader == "llm" else reader, by_reader["none"]))
 
 
 def key_chance(answer: Answer, key: str) -> float | None:
@@ -41,9 +43,18 @@ def key_chance(answer: Answer, key: str) -> float | None:
 
     If a wrong key is any other option alike, the odds that a key is wrong depend on this probability alone.
     """
-    if answer.status != "ok" or answer.decided_by is None or key not in answer.scores:
+    is_guess = answer.status == "no_evidence" and not answer.evidence and answer.decided_by != "model"
+    is_single = key in answer.scores and not answer.selected
+    if answer.status == "needs_figure" or is_guess or answer.decided_by is None or not is_single:
         return None
     return answer.scores[key] * len(answer.scores) / 4
+
+
+def has_grounds(answer: Answer, key: str) -> bool:
+    """Whether more than wording speaks against a key: evidence for the choice or against the key, or a model."""
+    against = "supports" if answer.analysis and answer.analysis.asks_for_false else "refutes"
+    is_refuted = any(it.stance == against and key in it.about for it in answer.evidence)
+    return answer.status == "ok" or is_refuted or answer.decided_by == "model"
 
 
 @dataclass(frozen=True)
@@ -55,14 +66,15 @@ class Checked:
 
     @property
     def verdict(self) -> Verdict:
-        """Only `flagged` casts doubt on the key: where the two merely differ, the engine is nearly always at fault."""
+        """Only `flagged` casts doubt on the key: where the two merely differ, the engine is usually at fault."""
         if not (key := self.question.answer):
             return "no_key"
         if (chance := key_chance(self.answer, key)) is None:
             return "unchecked"
         if key == self.answer.answer:
             return "agrees"
-        return "flagged" if chance < measured().threshold else "differs"
+        is_unlikely = chance < measured(self.answer.method).threshold
+        return "flagged" if is_unlikely and has_grounds(self.answer, key) else "differs"
 
     def to_json(self) -> dict[str, Any]:
         """The form that `check --json` prints."""

@@ -86,7 +86,8 @@ def summary(paper: Sequence[Checked]) -> str:
 
 def notices(paper: Sequence[Checked]) -> list[str]:
     """What holds for the whole paper."""
-    answers, figures = [item.answer for item in paper], measured()
+    answers, figures = [item.answer for item in paper], measured(paper[0].answer.method if paper else "")
+    setting = "默认设置" if figures.reader == "none" else f"阅读模型 {figures.reader}"
     has_shares = any(answer.scores and not answer.decided_by for answer in answers)
     notes = [
         (
@@ -94,7 +95,7 @@ def notices(paper: Sequence[Checked]) -> list[str]:
             "“建议复核”多数是误报，没被标出也不保证正确。"
             f"在 {figures.questions} 道高考历史题中故意改错 {figures.planted_rate:.0%} 的答案，"
             f"查出了其中的 {figures.recall:.0%}；正确答案有 {figures.false_alarm_rate:.1%} 被误标，"
-            f"被标出的题只有 {figures.precision:.0%} 确实有错（默认设置，内置资料）。",
+            f"被标出的题只有 {figures.precision:.0%} 确实有错（{setting}，内置资料）。",
         ),
         (has_shares, "这种方法的百分比只是得分占比，不是答对的概率，因此不用来核对答案。"),
     ]

@@ -33,7 +33,8 @@ async def check(request: Request, service: Served, asked: Annotated[Asked, Query
     upload = await answer_upload(request, service, asked)
     if not any(item.question.answer for item in upload.paper):
         raise InputError("no question has a key to check", "no_keys", advice="这些题目都没有答案，无从核对。")
-    return upload.unread() | {"answers": [item.to_json() for item in upload.paper], "measured": keycheck.measured()}
+    figures = keycheck.measured(upload.paper[0].answer.method if upload.paper else "")
+    return upload.unread() | {"answers": [item.to_json() for item in upload.paper], "measured": figures}
 
 
 @router.post("/export/{format}", openapi_extra=BODY, response_class=Response)

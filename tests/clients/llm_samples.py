@@ -12,7 +12,7 @@ SENTENCES = [
     Evidence("A", "分封制", "西周实行分封制。", "notes", None, ""),
 ]
 PASSAGE = Evidence("", "秦朝", "秦统一六国，分天下为三十六郡。", "notes", None, "")
-ANSWER = Answer({"A": 0.4, "B": 0.1, "C": 0.3, "D": 0.2}, evidence=SENTENCES, context=[PASSAGE], id="q1")
+ANSWER = Answer({"A": 0.4, "B": 0.1, "C": 0.3, "D": 0.2}, evidence=SENTENCES, context=[PASSAGE, *SENTENCES], id="q1")
 
 
 def chat(content, *, finish="stop", logprobs=None, **fields):

@@ -9,6 +9,7 @@ import pytest
 from llm_samples import ANSWER, PASSAGE, QUESTION, SENTENCES, ask, chat, prompt_of
 
 from eval import llm_server
+from gaokao_qa.score.readers import Cancelled
 from gaokao_qa.score.readers.llm import LLMReader
 
 
@@ -18,13 +19,56 @@ def logprobs(*tokens):
     return {"content": [top[0] | {"top_logprobs": top} for top in tops]}
 
 
-def test_the_answer_is_the_models_with_the_evidence_it_cited(serve):
-    result = ask(serve(lambda _: chat("答案：C\n理由：设郡[3]，行郡县[2][7]。")).url)
-    assert (result.id, result.status, result.decided_by) == ("q1", "ok", "model")
-    assert result.scores == {"A": 0, "B": 0, "C": 1, "D": 0}
-    assert result.evidence == [PASSAGE, SENTENCES[0]]
-    assert result.explanation == "设郡[1]，行郡县[2]。 (Dropped citations of evidence that was not given: 7.)"
+def ranked(**scores):
+    """The answer of a method whose scores are probabilities."""
+    return replace(ANSWER, scores=dict.fromkeys("ABCD", 0.0) | scores, decided_by="evidence")
+
+
+def test_the_models_reasons_come_with_the_evidence_that_they_rightly_cite(serve):
+    result = ask(serve(lambda _: chat("答案：C\n理由：秦统一后设三十六郡[3]。全国推行郡县制[2][1][7]。")).url)
+    assert (result.id, result.answer, result.decided_by) == ("q1", "C", "model")
+    assert result.evidence == [PASSAGE, *SENTENCES]
+    assert result.explanation == "秦统一后设三十六郡[1]。全国推行郡县制[2]。"
     assert ANSWER.answer == "A"
+
+
+def test_the_ranker_settles_what_the_model_wavers_on_and_no_more(serve):
+    leaning = ranked(A=0.6, B=0.1, C=0.2, D=0.1)
+    wavering = ask(serve(lambda _: chat("C。理由", logprobs=logprobs({"C": 0.55, "A": 0.45}))).url, answer=leaning)
+    assert (wavering.answer, wavering.explanation) == ("A", None)
+    assert ask(serve(lambda _: chat("C", logprobs=logprobs({"C": 0.9, "A": 0.1}))).url, answer=leaning).answer == "C"
+    vote = ask(serve(lambda _: chat("C")).url, answer=leaning)
+    assert vote.answer == "C" and vote.confidence < 0.7
+
+
+def test_the_model_is_not_asked_where_the_ranker_is_sure(refusing_url):
+    assert ask(refusing_url, answer=(sure := ranked(A=0.97, B=0.03))) is sure
+
+
+def test_prose_is_written_for_the_final_choice_when_asked_for(serve):
+    server = serve(lambda _: chat("<think>想</think>**西周实行分封制**[1][3]。其余各项"))
+    result = ask(server.url, answer=ranked(A=0.97, B=0.03), prose=True)
+    assert prompt_of(server.requests[0]).endswith("正确答案：A")
+    assert (result.explanation, result.evidence[0]) == ("西周实行分封制[1]。", SENTENCES[1])
+
+
+def test_a_claim_that_is_marked_wrong_is_never_given(serve):
+    server = serve(lambda _: chat("C"))
+    passage = replace(PASSAGE, text="错误说法：秦朝在地方推行分封制。秦朝推行郡县制。")
+    ask(server.url, answer=replace(ANSWER, context=[passage]))
+    assert "推行分封制" not in (prompt := prompt_of(server.requests[0])) and "秦朝推行郡县制。" in prompt
+
+
+def test_cancelling_stops_one_caller_only(serve):
+    server, cancel = serve(lambda _: chat("C")), threading.Event()
+    reader = LLMReader(server.url, "small", concurrency=1, cache=False)
+    answers = reader.until(cancel).read_all([(QUESTION, ANSWER)] * 3)
+    next(answers)
+    cancel.set()
+    with pytest.raises(Cancelled):
+        next(answers)
+    assert len(server.requests) == 1
+    assert next(reader.read_all([(QUESTION, ANSWER)])).answer == "C"
 
 
 def test_the_request_tells_nothing_of_the_key_or_the_engines_choice(serve):
@@ -47,25 +91,15 @@ def test_long_evidence_is_cut_to_fit(serve):
 def test_closed_book_sends_and_cites_no_evidence(serve):
     server = serve(lambda _: chat("答案：C[1]"))
     result = ask(server.url, closed_book=True)
-    assert (result.answer, result.status, result.evidence) == ("C", "no_evidence", [])
+    assert (result.answer, result.findings, result.evidence) == ("C", [], [])
     assert not any(piece.text in prompt_of(server.requests[0]) for piece in (*SENTENCES, PASSAGE))
     assert LLMReader(server.url, "small", closed_book=True).name == "llm-closed-book"
 
 
 @pytest.mark.parametrize(
-    ("before", "reply", "after"),
-    [
-        ("needs_figure", "故选C[1]", "needs_figure"),
-        ("no_evidence", "故选C[1]", "ok"),
-        ("ok", "故选C[9]", "no_evidence"),
-    ],
+    "answer", [replace(ANSWER, scores={}), replace(ANSWER, kind="math"), replace(ANSWER, kind="multi")]
 )
-def test_status(serve, before, reply, after):
-    assert ask(serve(lambda _: chat(reply)).url, answer=replace(ANSWER, status=before)).status == after
-
-
-@pytest.mark.parametrize("answer", [replace(ANSWER, scores={}, status="unsupported"), replace(ANSWER, kind="math")])
-def test_unsupported_and_math_questions_pass_through(refusing_url, answer):
+def test_unsupported_math_and_multi_select_questions_pass_through(refusing_url, answer):
     assert ask(refusing_url, answer=answer) is answer
 
 
@@ -82,10 +116,10 @@ def test_unsupported_and_math_questions_pass_through(refusing_url, answer):
 def test_scores_come_from_usable_logprobs_at_the_choice(serve, at_choice, confidence):
     tokens = logprobs({"<think>C": 1}, {"A": 0.9, "D": 0.1}, {"\ufffd": 1}, at_choice, {"。": 1}, {"B": 1})
     server = serve(lambda _: chat("A项错误，故选C。B项也错。", logprobs=tokens))
-    result = ask(server.url)
-    assert (result.answer, result.confidence) == ("C", pytest.approx(confidence))
-    assert sum(result.scores.values()) == pytest.approx(1)
-    assert ask(server.url) == result
+    verdict = LLMReader(server.url, "small").verdict(QUESTION, ANSWER)
+    assert (verdict.chances[2], verdict.is_vote) == (pytest.approx(confidence), confidence == 1)
+    assert sum(verdict.chances) == pytest.approx(1)
+    assert LLMReader(server.url, "small").verdict(QUESTION, ANSWER) == verdict
 
 
 @pytest.mark.parametrize(

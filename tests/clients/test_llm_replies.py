@@ -16,7 +16,7 @@ from gaokao_qa.score.readers.llm.reply import parse_reply
 
 OPTIONS = {"A": "分封制", "B": "宗法制", "C": "郡县制", "D": "行省制"}
 CASES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text("utf-8").splitlines()]
-GIVEN = [Evidence("", title, title, "notes", None, "") for title in "甲乙丙"]
+GIVEN = [Evidence("", title, "郡县制", "notes", None, "") for title in "甲乙丙"]
 LETTERS = st.sampled_from("ABCD")
 
 
@@ -62,7 +62,11 @@ def test_the_stated_choice_survives_thoughts_and_rejected_options(letter, form, 
 
 @seed(2)
 @settings(max_examples=150, database=None, deadline=None)
-@given(st.lists(st.sampled_from([*'ACEc[]{}":,-0129 \n\x1b', "答案", "故选", "证据", "[2]", "</think>"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*'ACEc[]{}":,-0129 \n\x1b', "郡县制", "。", "答案", "故选", "证据", "[2]", "</think>"])
+    ).map("".join)
+)
 def test_any_reply_gives_an_option_or_an_error_and_only_valid_citations(text):
     with suppress(ReplyError):
         assert parse_reply(text, OPTIONS).choice in OPTIONS
@@ -87,11 +91,14 @@ def test_explanations(reply, explanation):
 @pytest.mark.parametrize(
     ("text", "shown", "titles"),
     [
-        ("一[3]二【1】三[3]", "一[1]二[2]三[1]", "丙甲"),
-        ("见[2, 3]和[证据1]", "见[1][2]和[3]", "乙丙甲"),
-        ("据证据3和2，[1840]年", "据证据[1][2]，[1840]年", "丙乙"),
-        ("见[2-3]", "见[1][2]", "乙丙"),
-        ("见[0][2][9]", "见[1] (Dropped citations of evidence that was not given: 0, 9.)", "乙"),
+        ("郡县制一[3]二【1】三[3]", "郡县制一[1]二[2]三[1]", "丙甲"),
+        ("郡县制见[2, 3]和[证据1]", "郡县制见[1][2]和[3]", "乙丙甲"),
+        ("郡县制据证据3和2，[1840]年", "郡县制据证据[1][2]，[1840]年", "丙乙"),
+        ("郡县制见[2-3]", "郡县制见[1][2]", "乙丙"),
+        ("郡县制见[0][2][9]", "郡县制见[1]", "乙"),
+        ("行郡县制。[2]废丞相。[1]", "行郡县制。[1]废丞相。", "乙"),
+        ("废丞相。根据资料[3]，行郡县制。", "废丞相。根据资料[1]，行郡县制。", "丙"),
+        ("行郡县制；废丞相[1]。", "行郡县制；废丞相。", ""),
     ],
 )
 def test_citations_are_checked_and_renumbered(text, shown, titles):

@@ -31,7 +31,11 @@ def giving_a(chance, labels="ABCD"):
         (None, {}, "no_key"),
         ("AC", {}, "unchecked"),
         ("A", {"status": "needs_figure"}, "unchecked"),
-        ("A", {"status": "no_evidence"}, "unchecked"),
+        ("A", {"status": "no_evidence", "evidence": []}, "unchecked"),
+        ("A", {"status": "no_evidence"}, "differs"),
+        ("A", {"status": "no_evidence", "evidence": [replace(dictated().evidence[1], stance="refutes")]}, "flagged"),
+        ("A", {"status": "no_evidence", "evidence": [], "decided_by": "model"}, "flagged"),
+        ("A", {"selected": ("BC", 0.5)}, "unchecked"),
         ("A", {"decided_by": None}, "unchecked"),
     ],
 )

@@ -1,12 +1,14 @@
-"""The part of a chat completion that is used and cached."""
+"""The part of a chat completion that is used."""
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 _CAPITAL = re.compile("[A-Z]")
 _LETTER_TOKEN = re.compile(r"\W*([A-Z])\W*")
+_FILTERED = ("content_filter", "sensitive")
 
 
 class ReplyError(Exception):
@@ -25,6 +27,8 @@ class Completion:
     def of(cls, response: Any) -> "Completion":
         """Read a response's JSON. A reasoning field counts only if the model finished and wrote nothing else."""
         choice = response["choices"][0]
+        if choice.get("finish_reason") in _FILTERED:
+            raise ReplyError(f"withheld by the service's content filter (finish_reason: {choice['finish_reason']})")
         message, cut_off = choice["message"], choice.get("finish_reason") == "length"
         text = message.get("content") or ""
         if isinstance(text, list):
@@ -37,15 +41,15 @@ class Completion:
             odds = []
         return cls(text.strip(), odds, cut_off)
 
-    def scores(self, letters: list[str], choice: str, position: int | None) -> dict[str, float]:
-        """The options' shares of the probability at a position, if they bear out the choice; else 1 for the choice."""
+    def chances(self, letters: list[str], choice: str, position: int | None) -> list[float] | None:
+        """The options' shares of the probability at a position, if they bear out the choice."""
         if self.odds and position is not None and self.text[position] == choice:
             odds = self.odds[len(_CAPITAL.findall(self.text, 0, position))]
             found = {letter: odds.get(letter, 0.0) for letter in letters}
             total = sum(found.values())
             if 0 < total < 1.01 and max(found, key=found.__getitem__) == choice:
-                return {letter: share / total for letter, share in found.items()}
-        return {letter: float(letter == choice) for letter in letters}
+                return [share / total for share in found.values()]
+        return None
 
 
 def _odds(text: str, tokens: list[dict[str, Any]]) -> list[dict[str, float]]:
@@ -56,9 +60,14 @@ def _odds(text: str, tokens: list[dict[str, Any]]) -> list[dict[str, float]]:
 
 
 def _alternatives(token: dict[str, Any]) -> dict[str, float]:
-    odds: dict[str, float] = {}
     others = token["top_logprobs"]
-    for other in others if len(others) > 1 else ():
-        if letter := _LETTER_TOKEN.fullmatch(other["token"]):
-            odds[letter[1]] = odds.get(letter[1], 0.0) + math.exp(other["logprob"])
-    return odds
+    return letter_chances((it["token"], math.exp(it["logprob"])) for it in others) if len(others) > 1 else {}
+
+
+def letter_chances(tokens: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """From tokens' probabilities, each capital letter's, however it is spaced or bracketed."""
+    chances: dict[str, float] = {}
+    for token, chance in tokens:
+        if letter := _LETTER_TOKEN.fullmatch(token):
+            chances[letter[1]] = chances.get(letter[1], 0.0) + chance
+    return chances

@@ -1,79 +1,131 @@
-"""Turns the offline engine's answers into a language model's."""
+"""Revises a method's answers with a language model, wherever that runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
-from functools import partial
+from threading import Event
+from typing import Protocol, Self
 
-import httpx
+import numpy as np
 
-from gaokao_qa.answer import Answer, Status
+from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.common import network
-from gaokao_qa.errors import InputError
+from gaokao_qa.common.probability import shares
 from gaokao_qa.questions import Question
-from gaokao_qa.score.readers.llm import cache
+from gaokao_qa.score.readers import Cancelled
+from gaokao_qa.score.readers.llm.cache import cached
 from gaokao_qa.score.readers.llm.completion import ReplyError
-from gaokao_qa.score.readers.llm.endpoint import Endpoint
-from gaokao_qa.score.readers.llm.excerpts import check_citations
-from gaokao_qa.score.readers.llm.prompt import select_evidence, write_prompt
-from gaokao_qa.score.readers.llm.reply import parse_reply
+from gaokao_qa.score.readers.llm.excerpts import check_citations, whole_sentences
+from gaokao_qa.score.readers.llm.mix import Mix, Verdict, mix_for
+from gaokao_qa.score.readers.llm.prompt import choice_prompt, prose_prompt, select_evidence
+
+Check = Callable[[], object]  # raises Cancelled once the caller has given up
+_PROSE_EVIDENCE, _PROSE_TOKENS = 400, 240  # characters given at least; tokens written at most
 
 
-class LLMReader:
-    """Asks `model` at `url` to choose from the engine's evidence, or with `closed_book` from its own knowledge."""
+class LanguageModel(Protocol):
+    """A way to reach a model. A fault of one prompt is a ReplyError, and one that all would meet an InputError."""
+
+    name: str  # under which its mix is kept
+    identity: object  # under which its outputs are kept
+    concurrency: int
+    evidence_characters: int
+
+    def choose(self, prompt: str, question: Question, check: Check) -> Verdict:
+        """Its verdict on the question that the prompt puts."""
+
+    def generate(self, prompt: str, max_tokens: int, check: Check) -> str:
+        """Its reply."""
+
+
+class ModelReader:
+    """Mixes a model's verdict on the evidence with the method's scores. With `closed_book`, the model answers alone."""
 
     def __init__(
-        self,
-        url: str,
-        model: str,
-        *,
-        closed_book: bool = False,
-        concurrency: int = 4,
-        timeout: float = 120,
-        cache: bool = True,
-        max_tokens: int = 4096,
+        self, name: str, model: LanguageModel, *, closed_book: bool, prose: bool, mix: Mix | None, cache: bool
     ) -> None:
-        if not model.strip():
-            raise InputError("the LLM reader needs the name of a model")
-        if concurrency < 1 or max_tokens < 1 or not 0 < timeout < 10**6:
-            raise InputError("the LLM reader's concurrency, timeout and token limit must be positive and finite")
-        self.name = "llm-closed-book" if closed_book else "llm"
-        self._endpoint = Endpoint(url, model, max_tokens)
-        self._closed_book, self._concurrency, self._timeout = closed_book, concurrency, timeout
-        self._cached_as = (str(self._endpoint.url), model, max_tokens) if cache else None
+        self.name = f"{name}-closed-book" if closed_book else name
+        self.model, self.mix = model, mix or mix_for(model.name)
+        self.closed_book, self._prose, self._cache, self._cancel = closed_book, prose, cache, Event()
+
+    def until(self, cancel: Event) -> Self:
+        """A reader of the same loaded model, whose work ends in Cancelled once the event is set."""
+        reader = copy(self)
+        reader._cancel = cancel
+        return reader
 
     def read_all(self, items: Iterable[tuple[Question, Answer]]) -> Iterator[Answer]:
-        """The model's answers, lazily and in order. Raises InputError if the endpoint cannot serve any question."""
-        with network.connect(self._endpoint.url, self._concurrency, self._timeout) as client:
-            yield from network.concurrently(partial(self._read, client), items, self._concurrency)
+        """The revised answers, lazily and in order. Raises InputError if the model cannot serve any question."""
+        if self.model.concurrency == 1:
+            return map(self._read, items)
+        return network.concurrently(self._read, items, self.model.concurrency)
 
-    def _read(self, client: httpx.Client, item: tuple[Question, Answer]) -> Answer:
+    def verdict(self, question: Question, answer: Answer) -> Verdict:
+        """The model's own opinion, given the evidence that the method found."""
+        prompt = choice_prompt(question, self._given(question, answer, self.model.evidence_characters))
+
+        def ask() -> Verdict:
+            return self.model.choose(prompt, question, self._check)
+
+        return cached([self.model.identity, prompt], ask, lambda stored: Verdict(**stored)) if self._cache else ask()
+
+    def generate(self, prompt: str, max_tokens: int = 256) -> str:
+        """The model's reply to any prompt, or ReplyError."""
+
+        def ask() -> str:
+            return self.model.generate(prompt, max_tokens, self._check)
+
+        return cached([self.model.identity, prompt, max_tokens], ask, str) if self._cache else ask()
+
+    def explained(self, question: Question, answer: Answer) -> Answer:
+        """The answer with a 解析 in prose for its choice. If the model fails, it has none."""
+        given = self._given(question, answer, max(self.model.evidence_characters, _PROSE_EVIDENCE))
+        try:
+            prose = self.generate(prose_prompt(question, given, answer.answer or ""), _PROSE_TOKENS)
+        except ReplyError:
+            return replace(answer, explanation=None)
+        return _with_prose(answer, whole_sentences(prose), given)
+
+    def _read(self, item: tuple[Question, Answer]) -> Answer:
+        self._check()
         question, answer = item
         if not answer.scores or answer.kind == "math":
             return answer
-        try:
-            return self._ask(client, question, answer)
-        except ReplyError as error:
-            return replace(answer, scores={}, status="failed", evidence=[], decided_by=None, explanation=str(error))
+        if self.closed_book and is_readable(answer):
+            answer = replace(answer, evidence=[], findings=[], decided_by=None)
+        is_sure = answer.decided_by is not None and answer.confidence >= self.mix.sure
+        if is_readable(answer) and not is_sure:
+            try:
+                answer = self._mixed(question, answer)
+            except ReplyError as error:
+                failed = replace(answer, scores={}, status="failed", evidence=[], decided_by=None, analysis=None)
+                return replace(failed, explanation=str(error))
+        return self.explained(question, answer) if self._prose else answer
 
-    def _ask(self, client: httpx.Client, question: Question, answer: Answer) -> Answer:
-        given = [] if self._closed_book else select_evidence(answer)
-        prompt = write_prompt(question, given)
-        entry = cache.entry(self._cached_as, prompt) if self._cached_as else None
-        stored = cache.load(entry) if entry else None
-        completion = stored or self._endpoint.complete(client, prompt)
-        try:
-            reply = parse_reply(completion.text, question.options, answer.kind == "negative")
-        except ReplyError as error:
-            raise ReplyError(f"cut off at the token limit; {error}" if completion.cut_off else error) from None
-        if entry and not stored:
-            cache.store(entry, completion)
-        explanation, cited = check_citations(reply.explanation, given)
-        status: Status = "ok" if cited else "no_evidence"
-        return replace(
-            answer,
-            scores=completion.scores(list(question.options), reply.choice, reply.position),
-            status="needs_figure" if answer.status == "needs_figure" else status,
-            evidence=cited,
-            decided_by="model",
-            explanation=explanation or None,
-        )
+    def _mixed(self, question: Question, answer: Answer) -> Answer:
+        """Scores that are mere shares, as `paper` and `bm25` give, say nothing of how far to trust them."""
+        verdict = self.verdict(question, answer)
+        chances = self.mix.chances(list(answer.scores.values()) if answer.decided_by else None, verdict)
+        mixed = replace(answer, scores=shares(list(question.options), chances), decided_by="model")
+        if verdict.reasons and np.argmax(verdict.chances) == chances.argmax():  # else they argue for another option
+            return _with_prose(mixed, verdict.reasons, self._given(question, answer, self.model.evidence_characters))
+        return mixed
+
+    def _given(self, question: Question, answer: Answer, room: int) -> list[Evidence]:
+        passages = answer.context or sorted(answer.evidence, key=lambda it: it.text)  # a plug-in may give only these
+        return [] if self.closed_book else select_evidence(question, passages, room)
+
+    def _check(self) -> None:
+        if self._cancel.is_set():
+            raise Cancelled
+
+
+def is_readable(answer: Answer) -> bool:
+    """Whether it is a choice of one option, and not the solver's."""
+    return bool(answer.scores) and answer.kind not in ("math", "multi")
+
+
+def _with_prose(answer: Answer, prose: str, given: list[Evidence]) -> Answer:
+    explanation, cited = check_citations(prose, given)
+    others = [it for it in answer.evidence if it not in cited]
+    return replace(answer, explanation=explanation or None, evidence=[*cited, *others])

@@ -28,7 +28,9 @@ _JSON_FIELD = re.compile(rf'"(?i:answer|choice|答案)" ?:{_CHOICE}')
 _STATED = re.compile(rf"(?:{_LABEL}(?:{_IS}|{_NOT_REJECTED})|{_SO}|\\boxed){_CHOICE}")
 _LEADING = re.compile(rf"\A\s*{_GAP}{_LETTER}{_MORE}{_CLOSE}(?:\s*\Z|[.。．\n]|(?<=[)）]) ?|[，,] ?(?=因为|because))")
 _PICKED = re.compile(rf"(?:\A|[\s，。；,])选择?(?!项){_NOT_REJECTED}{_CHOICE}")
-_AFFIRMED = re.compile(rf"(?<![A-Za-z、和与或]){_LETTER}{_MORE}{_CLOSE}(?:选?项)?是?(?:正确|最?符合题意)(?![吗？?])")
+_PRAISE = "正确|最?(?:符合|切合|合乎)题意|最(?:恰当|合适|准确)"
+_RIGHT = rf"(?:的(?:说法|表述|叙述))?[才就]?(?:是?(?:{_PRAISE})|是对的|对(?!\w))"
+_AFFIRMED = re.compile(rf"(?<![A-Za-z、和与或]){_LETTER}{_MORE}{_CLOSE}(?:选?项)?{_RIGHT}(?!的?[吗？?])")
 _LISTED = re.compile(r"(?m)^\W{0,4}([A-H])[.．。)）]")
 _HEADING = re.compile(
     rf"(?i)\A[\s*#【]*(?:{_LABEL}{_IS}{_GAP}[A-Z]{_CLOSE}[.。]?(?!\w))?[\s*【，,]*(?:(?:理由|解析)[*】:：]+)?"
@@ -46,8 +48,7 @@ class Reply:
 
 def parse_reply(reply: str, options: Mapping[str, str], negative: bool = False) -> Reply:
     """Read a reply. Where the question is `negative`, calling an option correct does not choose it."""
-    start = thought.end() if (thought := _THOUGHT_END.match(reply)) else 0
-    text = _THOUGHT_START.split(reply[start:], maxsplit=1)[0]
+    start, text = without_thoughts(reply)
     found = _find_letter(text.translate(_HALF_WIDTH), negative)
     if found and not found["more"] and (choice := found["letter"].upper()) in options:
         return Reply(choice, start + found.start("letter"), _reasons(text))
@@ -55,6 +56,12 @@ def parse_reply(reply: str, options: Mapping[str, str], negative: bool = False) 
     if not found and len(named := [letter for letter, option in options.items() if said and option == said]) == 1:
         return Reply(named[0], None, _reasons(text))
     raise ReplyError(f"the reply names no single option: {excerpt(text) or '(empty)'}")
+
+
+def without_thoughts(reply: str) -> tuple[int, str]:
+    """Where the reply proper begins, and its text."""
+    start = thought.end() if (thought := _THOUGHT_END.match(reply)) else 0
+    return start, _THOUGHT_START.split(reply[start:], maxsplit=1)[0]
 
 
 def _find_letter(text: str, negative: bool) -> re.Match[str] | None:
