@@ -18,6 +18,7 @@ _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 _KEY_ODDS = 10  # by how much being the key raises an option's odds
 _CLEARLY = 0.6  # how far outside a period a date must lie, from 0 to 1
 _ASKS_FOR_EARLIER = re.compile("原因|背景|因素|条件|源|基础|前提|得益|由于|继承|借鉴|依据|根据|受.*影响|以前|之前|此前")
+_ONLY_BEGAN = re.compile(r"[（(][^）)—]*[^年纪期叶初末代][）)]|[（(][^）)]*至今")  # as in （1872年创办）
 _ASKS_FOR_LATER = re.compile("影响|结果|后果|导致|意义|作用|以后|之后|此后|后来|类似|相似|相同")
 
 
@@ -100,4 +101,6 @@ class Choice:
         _, after, before = relation(on_scale([self.dates[claim].years]), on_scale([self.answer.period]))[:, 0]
         asked = last_clause(self.logic.stem)
         is_too_late = after >= _CLEARLY and not _ASKS_FOR_LATER.search(asked)
-        return bool(is_too_late or (before >= _CLEARLY and not _ASKS_FOR_EARLIER.search(asked)))
+        lasts_on = _ONLY_BEGAN.search(self.dates[claim].sentence.text) or "《" in self.logic.claims[claim]
+        is_too_early = before >= _CLEARLY and not lasts_on and not _ASKS_FOR_EARLIER.search(asked)
+        return bool(is_too_late or is_too_early)

@@ -10,7 +10,7 @@ from gaokao_qa.score.outright import Stated
 from gaokao_qa.score.support import candidates, log_odds
 
 _MAX_SENTENCE = 300
-_ON_TOPIC = 0.5  # log odds
+_ON_TOPIC = 0.9  # log odds
 _STATED_OUTRIGHT = 2  # the log odds of support, for the sentence that decided
 
 

@@ -10,9 +10,10 @@ from gaokao_qa.explain.choice import Choice
 from gaokao_qa.questions import Question
 from gaokao_qa.score.support import with_belief
 
-_SUPPORTS, _SUPPORTS_AS_WELL = 0.3, 1.5  # log odds, for a claim's best sentence and for its second
-_WORTH_SHOWING = -0.3  # the log odds that a sentence would support its claim, were the claim as likely as not
-_REFUTES, _SLACK = 0.3, 1.5
+_SUPPORTS, _SUPPORTS_AS_WELL = 0.5, 1.7  # log odds, for a claim's best sentence and for its second
+_WORTH_SHOWING = -0.2  # the strength that background needs, unless it is on the chosen option
+_REFUTES = -0.3  # log odds; a denial is a closer match than most support, so it needs less
+_SLACK = 1.5  # by how much a denial may be weaker than the support that it overrides
 CITATION = re.compile(r"\[(\d{1,3})\]")
 _STANCES: list[Stance] = ["supports", "refutes", "background"]
 
@@ -78,14 +79,14 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
     chance = choice.chances[claim]
     bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if choice.is_true(claim) else (_SUPPORTS_AS_WELL,)
     supporting = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
-    bar = max([_REFUTES, *(it.strength for it in supporting)])
-    if denying and with_belief(denying[0].strength, 1 - chance) >= _REFUTES and denying[0].strength >= bar - _SLACK:
+    is_denied = denying and with_belief(denying[0].strength, 1 - chance) >= _REFUTES
+    if is_denied and all(denying[0].strength + _SLACK >= it.strength for it in supporting):
         yield denying[0], "refutes"
     elif choice.is_out_of_period(claim):
         yield choice.dates[claim], "refutes"
     elif supporting:
         yield from ((it, "supports") for it in supporting)
-    elif stating and stating[0].strength >= _WORTH_SHOWING:
+    elif stating and (stating[0].strength >= _WORTH_SHOWING or claim in choice.claims):
         yield stating[0], "background"
 
 

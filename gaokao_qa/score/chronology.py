@@ -19,11 +19,12 @@ _WHEN = re.compile(rf"(?:({_BEGINS}|始)|结束|灭亡)(?:于|在|的(?:时间|�
 _DATE_LENGTH = 12
 _NEAR_THE_START = np.array([0.9, 0.1])  # of a span's first and last year: things are ordered by when they began
 _NAMES_IT = 0.7  # the share of a claim that a title must be for the page's dates to be the claim's
-_TELLS_OF_IT = 0.6  # the share of a claim that a dated sentence must hold
+_TELLS_OF_IT = 0.7  # the share of a claim that a dated sentence must hold
 _RESEMBLES_IT = 0.4  # the share that a page must hold for its dates to be a guess at the claim's
 _SENTENCES_TRIED = 8
 _EVENT_YEARS = 12  # a sentence that gives a longer time does not date an event
 _MONTH = re.compile(r"年(\d{1,2})月")
+_SUBJECT = re.compile(r"[^(是]*(?:.{0,30}?(?:[又简也]称|称为)[^,。]*)?")  # the names with which a page opens
 _CLAUSE = re.compile(r"[^,;。]+")
 _IS_THE_TOPIC = 0.9  # relative topicality
 _NARROW = 0.6  # precision on the time scale
@@ -57,7 +58,7 @@ def own_page(match: Match, claim: int) -> Dated | None:
         years, row = match.corpus.derived(Matcher).subject_span(page), int(overlap.firsts[at])
         opening = fold(overlap.sentence(row)[1])
         # A redirect may lead from a part to the whole, as from a battle to its war.
-        if years and not start and page in longest.pages and longest.title in opening:
+        if years and not start and page in longest.pages and longest.title in _SUBJECT.findall(opening)[0]:
             return Dated(years, _month(opening), row)
     return None
 

@@ -15,6 +15,7 @@ import orjson
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.match import Match
+from gaokao_qa.score.polarity import WRONG_CLAIM
 from gaokao_qa.score.timeline import relation
 from gaokao_qa.text import fold, squeeze
 
@@ -22,6 +23,9 @@ WEIGHTS = Path(__file__).parent / "weights" / "support.json"
 _TRIED = 4  # sentences for each claim
 _LEAST_SHARE = 0.12  # of a claim's weight
 _DENIED_SHARE = 0.55  # the same, for a sentence to deny it
+_OF_A_DENIAL = 0.65  # of its characters, that the claim and the stem must have
+_NEGATIONS = "并不未没有无非尚"
+_CLAUSE = re.compile(r"[^,;。]+")
 _OFF_TOPIC = 0.1  # what a sentence with nothing of the stem keeps of its fitness
 _RUN = 4  # characters
 _RARE_TERM = 7  # about its idf among the embedded articles
@@ -89,7 +93,9 @@ class Comparison:
         fitness = (match.shared + whole_shares) * on_topic
         self.stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
         holds_most = np.minimum(match.shared, whole_shares) >= _DENIED_SHARE
-        self.denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong))
+        # A wrong claim is put right by the next sentence. A claim that is as close to that one is not the wrong claim.
+        is_corrected = overlap.is_wrong & (np.roll(whole_shares * ~match.is_reversed, -1, axis=1) >= whole_shares)
+        self.denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong) & ~is_corrected)
 
     def pair(self, claim: int, row: int) -> Pair | None:
         """None if the claim is little but a number, and the sentence lacks it: 1911 holds every pair of 1919."""
@@ -99,6 +105,8 @@ class Comparison:
         if any(it not in sentence for it in numbers) and len(wording) <= _BESIDE_A_NUMBER + sum(map(len, numbers)):
             return None
         characters = set(wording) - match.corpus.stop_words
+        if self.denying[claim, row] and not self._denies_no_more(characters, row):
+            return None
         signals = {
             "constant": 1,
             "claim weight": log1p(_RARE_TERM * self.claim_weights[claim, row]),
@@ -112,6 +120,15 @@ class Comparison:
             "out of period": self.out_of_period[passage],
         }
         return Pair(claim, row, {name: float(it) for name, it in signals.items()}, bool(self.denying[claim, row]))
+
+    def _denies_no_more(self, characters: set[str], row: int) -> bool:
+        """Whether the question has most of what a sentence denies. 甲导致乙 may be wrong while 甲 is the answer."""
+        overlap = self.match.overlap
+        folded = fold(overlap.sentence(row)[1])
+        parts = [WRONG_CLAIM.sub("", folded)] if overlap.is_wrong[row] else _CLAUSE.findall(folded)
+        denied = set(squeeze(max(parts, key=lambda part: len(characters.intersection(part)), default="")))
+        denied -= {*self.match.corpus.stop_words.intersection(denied), *_NEGATIONS}
+        return len(denied & {*characters, *fold(self.match.logic.stem)}) >= _OF_A_DENIAL * len(denied)
 
 
 def candidates(match: Match) -> list[Pair]:
