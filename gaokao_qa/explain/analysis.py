@@ -78,6 +78,8 @@ def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reaso
         return Reason(name, "contradicted", text, refuting, casts_doubt=is_true)
     if supporting := _numbers(evidence, name, "supports"):
         text = "有资料为证。" if is_true else "资料对此项也有支持，请核对。"
+        if choice.is_alone_in_period(claim) and evidence[supporting[0] - 1].text == choice.dates[claim].sentence.text:
+            text = f"此项的时间（{_date_text(choice.dates[claim])}）与题目相符。"
         return Reason(name, "supported", text, supporting, casts_doubt=not is_true)
     related = _numbers(evidence, name, "background")
     if is_true:

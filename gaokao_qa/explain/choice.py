@@ -86,9 +86,16 @@ class Choice:
 
     @cached_property
     def dates_agree(self) -> bool:
-        """Whether dates rule out other options and not the chosen one."""
-        ruled_out = {at for at in range(len(self.labels)) if self.misordered(at)}
-        return bool(ruled_out) and not ruled_out & set(self.options) and any(it in self.dates for it in self.claims)
+        """Whether the dates allow the chosen option, and either are all known or rule out every other."""
+        allowed = {at for at in range(len(self.labels)) if not self.misordered(at)}
+        are_all_dated = len(self.dates) == len(self.logic.claims) and len(allowed) < len(self.labels)
+        return allowed == set(self.options) or (are_all_dated and allowed >= set(self.options))
+
+    def is_alone_in_period(self, claim: int) -> bool:
+        """Whether a true claim is of the question's time, and the others that are dated, two at least, are not."""
+        others = [it for it in self.dates if it != claim]
+        are_others_out = len(others) > 1 and all(map(self.is_out_of_period, others))
+        return self.is_true(claim) and claim in self.dates and are_others_out
 
     def is_out_of_period(self, claim: int) -> bool:
         """Whether a false claim is of another time. Not if a true one is too: then the stem's date is not the point."""

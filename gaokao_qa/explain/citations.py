@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gaokao_qa.answer import Evidence, Finding
 from gaokao_qa.index.corpus import Corpus, Passage
-from gaokao_qa.score.chronology import asked_extreme, dated, own_page
+from gaokao_qa.score.chronology import asked_extreme, asked_when, dated, own_page
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.outright import Stated
 from gaokao_qa.score.support import candidates, log_odds
@@ -27,12 +27,22 @@ def findings_in(match: Match, stated: Stated | None = None) -> list[Finding]:
 
 
 def _by_wording(match: Match, stated: Stated | None) -> Iterator[Finding]:
+    stated = stated or _stated_by_date(match)
     if stated:
         yield Finding(stated.option, "states", _cited(match, stated.row), _STATED_OUTRIGHT)
     for pair in candidates(match):
         if (pair.claim, pair.row) != stated and log_odds("on topic", pair) >= _ON_TOPIC:
             sentence, strength = _cited(match, pair.row), log_odds("supports", pair)
             yield Finding(pair.claim, "denies" if pair.is_denial else "states", sentence, strength)
+
+
+def _stated_by_date(match: Match) -> Stated | None:
+    """The opening sentence of the page whose date is asked for, if that date is in one option."""
+    if not (found := asked_when(match)):
+        return None
+    passage, holds_year = found
+    is_clear = holds_year.sum() == 1 and not match.overlap.passages[passage].start
+    return Stated(int(holds_year.argmax()), int(match.overlap.firsts[passage])) if is_clear else None
 
 
 def _cited(match: Match, row: int) -> Evidence:

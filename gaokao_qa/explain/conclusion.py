@@ -11,7 +11,7 @@ from gaokao_qa.questions import Question
 from gaokao_qa.score.support import with_belief
 
 _SUPPORTS, _SUPPORTS_AS_WELL = 0.5, 1.7  # log odds, for a claim's best sentence and for its second
-_WORTH_SHOWING = -0.2  # the strength that background needs, unless it is on the chosen option
+_BACKGROUND, _BACKGROUND_TO_THE_CHOICE = -0.1, -1.0  # the least strength that is worth showing
 _REFUTES = -0.3  # log odds; a denial is a closer match than most support, so it needs less
 _SLACK = 1.5  # by how much a denial may be weaker than the support that it overrides
 CITATION = re.compile(r"\[(\d{1,3})\]")
@@ -79,6 +79,9 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
     chance = choice.chances[claim]
     bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if choice.is_true(claim) else (_SUPPORTS_AS_WELL,)
     supporting = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
+    if choice.answer.kind == "plain" and not choice.is_true(claim):  # only a better match than the choice's counts
+        chosen = [it.strength for it in choice.answer.findings if it.says == "states" and it.claim in choice.claims]
+        supporting = [it for it in supporting if all(it.strength > strength for strength in chosen)]
     is_denied = denying and with_belief(denying[0].strength, 1 - chance) >= _REFUTES
     if is_denied and all(denying[0].strength + _SLACK >= it.strength for it in supporting):
         yield denying[0], "refutes"
@@ -86,7 +89,9 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
         yield choice.dates[claim], "refutes"
     elif supporting:
         yield from ((it, "supports") for it in supporting)
-    elif stating and (stating[0].strength >= _WORTH_SHOWING or claim in choice.claims):
+    elif choice.is_alone_in_period(claim):
+        yield choice.dates[claim], "supports"
+    elif stating and stating[0].strength >= (_BACKGROUND_TO_THE_CHOICE if claim in choice.claims else _BACKGROUND):
         yield stating[0], "background"
 
 

@@ -120,7 +120,8 @@ def asked_period(match: Match) -> Span | None:
 def asked_extreme(logic: Logic) -> int:
     """1 if the question asks only which option is latest, -1 if earliest, else 0."""
     asked = _EXTREME.search(last_clause(logic.stem)) if logic.kind == "plain" else None
-    if not asked:
+    are_dates = (len(claim) <= _DATE_LENGTH and bool(spans_in(fold(claim))) for claim in logic.claims)
+    if not asked or sum(are_dates) > len(logic.claims) / 2:  # among dates, it asks how early something can have been
         return 0
     return -1 if (asked[1] or asked[2]) in "早先" else 1
 
@@ -134,15 +135,23 @@ def is_extreme(match: Match) -> Floats:
     return np.asarray((dates == dates.max()) * is_sure.mean() ** 2)
 
 
-def is_when(match: Match) -> Floats:
-    """Where the options are dates: which hold the year in which the stem's concept began, or ended."""
+def asked_when(match: Match) -> tuple[int, Floats] | None:
+    """Where the options are dates: the passage that dates the stem's concept, and which of them hold its year."""
     logic, asked = match.logic, _WHEN.search(last_clause(match.logic.stem))
     are_dates = all(match.dates[1:]) and max(map(len, logic.claims)) <= _DATE_LENGTH
     if not (logic.kind == "plain" and asked and are_dates):
-        return np.zeros(len(logic.options))
+        return None
     fitness = match.named_by_stem * precision(match.passage_dates) ** 0.5 * match.relative_topicality
     if not fitness.any():
-        return np.zeros(len(logic.options))
-    year = match.passage_dates[fitness.argmax(), 0 if asked[1] else 1]
-    options = match.claim_dates
-    return np.asarray((options[:, 0] <= year) * (year <= options[:, 1]) * match.relative_topicality[fitness.argmax()])
+        return None
+    passage, options = int(fitness.argmax()), match.claim_dates
+    year = match.passage_dates[passage, 0 if asked[1] else 1]  # when it began, or else when it ended
+    return passage, np.asarray((options[:, 0] <= year) * (year <= options[:, 1]), float)
+
+
+def is_when(match: Match) -> Floats:
+    """For the options that hold the year asked for, how far the page that gives it is about the question."""
+    if not (found := asked_when(match)):
+        return np.zeros(len(match.logic.options))
+    passage, holds_year = found
+    return np.asarray(holds_year * match.relative_topicality[passage])

@@ -7,13 +7,12 @@ import numpy as np
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.chronology import asked_extreme
 from gaokao_qa.score.match import Match
-from gaokao_qa.score.support import held_with_titles
+from gaokao_qa.score.support import stem_shares
 from gaokao_qa.text import fold, squeeze
 
 _OF_THE_STEM = 0.33  # the share of the stem's weight that the sentence must hold
 _LEAD, _LEAD_OF_A_NOTE = 0.2, 0.08  # over any sentence that has another option; the user's own pages need less
 _MOST_OF_IT = 0.8  # the share of an option that makes a sentence count against the others
-_UNKNOWN = 0.3
 _CHANCE = 0.7  # the rule is right a little more often than this, on the training questions
 
 
@@ -22,18 +21,6 @@ class Stated(NamedTuple):
 
     option: int
     row: int
-
-
-def stem_shares(match: Match) -> Floats:
-    """For each sentence, the mean of its own and its passage's share of the stem.
-
-    Words that no page has count for little, or in a small index they would outweigh all that it does have.
-    """
-    weights = match.overlap.weights[0] * ~(match.overlap.weights[1:] > 0).any(0)
-    is_known = match.overlap.frequencies > 0
-    weights = np.where(is_known, weights, np.minimum(weights, (weights * is_known).max()) * _UNKNOWN)
-    held = (held_with_titles(match) + match.overlap.in_passage[match.overlap.owners]) / 2
-    return np.asarray(held @ weights / max(weights.sum(), 1e-9))
 
 
 def stated_outright(match: Match) -> Stated | None:

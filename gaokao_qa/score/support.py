@@ -26,6 +26,9 @@ _DENIED_SHARE = 0.55  # the same, for a sentence to deny it
 _OF_A_DENIAL = 0.65  # of its characters, that the claim and the stem must have
 _NEGATIONS = "并不未没有无非尚"
 _CLAUSE = re.compile(r"[^,;。]+")
+_UNKNOWN = 0.3  # the weight of a term that no page has, against the rarest that one has
+_ALL_OF_A_CLAIM, _MOST_OF_THE_STEM = 0.9, 0.55
+_PLAINLY = 1.0  # the least log odds of a sentence that has both
 _OFF_TOPIC = 0.1  # what a sentence with nothing of the stem keeps of its fitness
 _RUN = 4  # characters
 _RARE_TERM = 7  # about its idf among the embedded articles
@@ -41,6 +44,7 @@ class Pair(NamedTuple):
     row: int
     signals: dict[str, float]
     is_denial: bool  # the sentence turns the claim round, or says the same under the mark of a wrong claim
+    is_plain: bool  # it has all of the claim and most of the stem, which in a short question is few words
 
 
 @cache
@@ -52,7 +56,8 @@ def _weights() -> dict[str, dict[str, float]]:
 def log_odds(model: str, pair: Pair) -> float:
     """Of "on topic" or "supports". The latter lacks what `with_belief` adds."""
     weights = _weights()[model]
-    return sum(weights.get(name, 0) * value for name, value in pair.signals.items())
+    fitted = sum(weights[name] * value for name, value in pair.signals.items())
+    return max(fitted, _PLAINLY) if pair.is_plain else fitted
 
 
 def belief_signal(chance: float) -> float:
@@ -74,6 +79,18 @@ def held_with_titles(match: Match) -> Floats:
     return np.asarray(np.maximum(overlap.held, in_titles.reshape(-1, len(overlap.terms))[overlap.owners]))
 
 
+def stem_shares(match: Match) -> Floats:
+    """For each sentence, the mean of its own and its passage's share of the stem.
+
+    Words that no page has count for little, or in a small index they would outweigh all that it does have.
+    """
+    weights = match.overlap.weights[0] * ~(match.overlap.weights[1:] > 0).any(0)
+    is_known = match.overlap.frequencies > 0
+    weights = np.where(is_known, weights, np.minimum(weights, (weights * is_known).max()) * _UNKNOWN)
+    held = (held_with_titles(match) + match.overlap.in_passage[match.overlap.owners]) / 2
+    return np.asarray(held @ weights / max(weights.sum(), 1e-9))
+
+
 class Comparison:
     """A question's claims against the sentences found for it. Arrays are claims by sentences."""
 
@@ -89,12 +106,14 @@ class Comparison:
         self.stem_runs = _runs(squeeze(fold(logic.stem)))
 
         whole_shares = normalised(weights[1:]) @ overlap.held.T  # `shared` stresses what sets a claim apart
+        self.is_plain = (whole_shares >= _ALL_OF_A_CLAIM) & (stem_shares(match) >= _MOST_OF_THE_STEM)
         on_topic = _OFF_TOPIC + match.relative_topicality[overlap.owners] ** 2 + 2 * self.stem_ranks**2
         fitness = (match.shared + whole_shares) * on_topic
         self.stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
         holds_most = np.minimum(match.shared, whole_shares) >= _DENIED_SHARE
         # A wrong claim is put right by the next sentence. A claim that is as close to that one is not the wrong claim.
-        is_corrected = overlap.is_wrong & (np.roll(whole_shares * ~match.is_reversed, -1, axis=1) >= whole_shares)
+        closeness = self.claim_weights + self.stem_weights
+        is_corrected = overlap.is_wrong & (np.roll(closeness * ~match.is_reversed, -1, axis=1) >= closeness)
         self.denying = fitness * (holds_most & (match.is_reversed != overlap.is_wrong) & ~is_corrected)
 
     def pair(self, claim: int, row: int) -> Pair | None:
@@ -119,7 +138,8 @@ class Comparison:
             "named by stem": match.named_by_stem[passage],
             "out of period": self.out_of_period[passage],
         }
-        return Pair(claim, row, {name: float(it) for name, it in signals.items()}, bool(self.denying[claim, row]))
+        values = {name: float(value) for name, value in signals.items()}
+        return Pair(claim, row, values, bool(self.denying[claim, row]), bool(self.is_plain[claim, row]))
 
     def _denies_no_more(self, characters: set[str], row: int) -> bool:
         """Whether the question has most of what a sentence denies. 甲导致乙 may be wrong while 甲 is the answer."""

@@ -70,6 +70,11 @@ def test_a_wrong_period_gives_both_dates(notes):
     assert [answer.evidence[at - 1].title for at in reason.evidence] == ["红叶商会"]
 
 
+def test_how_early_it_can_be_is_not_which_is_earliest(notes):
+    answer = notes.answer(asked("一艘载有白石镇食盐的船沉没的时间最早应为", "北宋中期", "元末明初", "明末清初"))
+    assert "dated" not in grounds(answer).values() and answer.status == "no_evidence"
+
+
 def test_each_statement_is_dated_by_a_sentence_about_it(notes):
     stem = "按先后排列①南港战役②东山之战③恢复在星际联盟的合法席位④西河战役⑤中岭战役"
     answer = notes.answer(asked(stem, "①②③④⑤", "②④⑤①③", "③②④⑤①", "④②⑤①③"))
