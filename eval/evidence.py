@@ -3,10 +3,12 @@
     python -m eval.evidence questions > questions.jsonl
     python -m eval.evidence sheet FOLDER before=old.jsonl after=new.jsonl
     python -m eval.evidence score FOLDER before=old.jsonl after=new.jsonl
+    python -m eval.evidence gkmc FOLDER before=old.jsonl after=new.jsonl
 
 A run is the output of `gaokao-qa answer questions.jsonl --json`. `sheet` writes each sentence that any run cited and
 that has no label yet, without its run, option or stance. `score` adds the labellers' files to
 eval/sets/evidence-labels.jsonl, which holds ids, hashes and labels only, and writes the figures.
+`gkmc` needs no labels: its runs answer GKMC's dataset.json from an index of that file alone, and FOLDER holds it.
 """
 
 import random
@@ -23,7 +25,7 @@ from eval.banks import parts
 from eval.docs import fill
 from gaokao_qa.answer import Answer
 from gaokao_qa.explain.choice import Choice
-from gaokao_qa.questions import Question, to_record
+from gaokao_qa.questions import Question, read_questions, to_record
 
 Record = dict[str, Any]
 Run = dict[str, Record]  # answers by question id
@@ -149,11 +151,24 @@ def score(questions: Sequence[Question], runs: dict[str, Run], folder: Path) -> 
         raise SystemExit(f"{len(missing)} sentences have no label, such as {min(missing)}")
     rows = ({"id": ids[code], "code": code} | labels[code]._asdict() for code in sorted(ids))
     LABELS.write_bytes(b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows))
-    results = {name: figures(questions, run, labels) for name, run in runs.items()}
-    data.save("evidence", results)
-    names = dict.fromkeys(name for some in reversed(results.values()) for name in some)
-    table = [["", *results], *([name, *(_share(some.get(name)) for some in results.values())] for name in names)]
-    fill("evidence.md", "evidence", table)
+    _publish("evidence", {name: figures(questions, run, labels) for name, run in runs.items()})
+
+
+def against_gold(questions: Sequence[Question], run: Run) -> dict[str, list[int]]:
+    """How the citations lie in the paragraphs that GKMC's annotators marked as each question's evidence."""
+    citations = [(question.id, item["title"] in question.gold_pages) for question, item in cited(questions, run)]
+    in_gold = [question for question, is_gold in citations if is_gold]
+    return {
+        "Citations from a gold paragraph": [len(in_gold), len(citations)],
+        "Questions that cite one": [len(set(in_gold)), len(questions)],
+    }
+
+
+def _publish(name: str, results: dict[str, dict[str, list[int]]]) -> None:
+    data.save(name, results)
+    rows = dict.fromkeys(row for some in reversed(results.values()) for row in some)
+    table = [["", *results], *([row, *(_share(some.get(row)) for some in results.values())] for row in rows)]
+    fill("evidence.md", name, table)
     print(*table, sep="\n")
 
 
@@ -162,22 +177,25 @@ def _share(counts: list[int] | None) -> str:
 
 
 def main() -> None:
-    """Runs one of the three steps."""
+    """Runs one step."""
     parser = ArgumentParser(usage=__doc__)
-    parser.add_argument("step", choices=["questions", "sheet", "score"])
+    parser.add_argument("step", choices=["questions", "sheet", "score", "gkmc"])
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("runs", nargs="*")
     parser.add_argument("--parts", type=int, default=4, help="how many sheets")
     asked = parser.parse_args()
     if asked.step != "questions" and not asked.runs:
         parser.error("name a folder and at least one run")
-    questions, runs = parts()["evidence"], {}
+    questions = read_questions(asked.folder / "dataset.json") if asked.step == "gkmc" else parts()["evidence"]
+    runs = {}
     for name, _, path in (run.partition("=") for run in asked.runs):
         runs[name] = {str(it["id"]): it for it in map(orjson.loads, Path(path).read_bytes().splitlines())}
     if asked.step == "questions":
         print(*(orjson.dumps(to_record(question)).decode() for question in questions), sep="\n")
     elif asked.step == "sheet":
         write_sheets(questions, list(runs.values()), asked.folder, asked.parts)
+    elif asked.step == "gkmc":
+        _publish("evidence-gkmc", {name: against_gold(questions, run) for name, run in runs.items()})
     else:
         score(questions, runs, asked.folder)
 

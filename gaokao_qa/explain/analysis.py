@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from gaokao_qa.answer import Analysis, Evidence, Finding, Reason, Stance
 from gaokao_qa.explain.choice import Choice
 from gaokao_qa.score.dates import cover, spans_in
-from gaokao_qa.text import fold
+from gaokao_qa.score.polarity import WRONG_CLAIM
+from gaokao_qa.text import bigrams, fold, squeeze
 
 _ABSOLUTE = re.compile(
     r"(?<![不未非])(?:完全(?!变态|燃烧|显性)|彻底|唯一|全都|一切(?!从)|绝对(?!值|高度|真理)|根除|杜绝|永远|毫无|一律|必定"
     r"|所有(?![制权者])|任何|从根本上(?:解决|消除|改变))"
 )
 _NOTHING = "资料中没有找到可以判断此项的依据。"
+_CLAUSE = re.compile(r"(?:“[^”]{0,80}”|（[^）]{0,80}）|[^，；。])++[，；。]?")
 _BRACKETED = re.compile(r"[（(]([^（）()]{1,30})[）)]")
 
 
@@ -67,6 +69,20 @@ def _date_text(date: Finding) -> str:
     return years_text(date.years) + (f"{date.month}月" if date.month and date.years[0] == date.years[1] else "")
 
 
+def _gist(evidence: Evidence, claim: str, stem: str) -> str:
+    """The clauses of a citation with most of the claim and the stem; for a wrong claim, what puts it right."""
+    sentences = evidence.text.rstrip("。").split("。")
+    if WRONG_CLAIM.match(fold(evidence.text)):
+        return sentences[-1]
+    clauses = _CLAUSE.findall(evidence.text) or [evidence.text]
+    pairs = [set(bigrams(squeeze(fold(clause)))) for clause in clauses]
+    shared = [[len(some.intersection(bigrams(squeeze(fold(text))))) for some in pairs] for text in (claim, stem)]
+    best = [counts.index(max(counts)) if max(counts) else len(clauses) - 1 for counts in shared]
+    # A clause seldom makes sense without those before it, back to a semicolon.
+    first, last = max((at + 1 for at in range(min(best)) if clauses[at][-1] in "；。"), default=0), max(best)
+    return "".join(clauses[first : last + 1]).strip().rstrip("，；。")
+
+
 def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reason:
     name, is_true = choice.name(claim), choice.is_true(claim)
     if refuting := _numbers(evidence, name, "refutes"):
@@ -74,10 +90,12 @@ def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reaso
         if date and period and evidence[refuting[0] - 1].text == date.sentence.text and choice.is_out_of_period(claim):
             text = f"时间不符：题目所涉时间约为{years_text(period)}，此项则是{_date_text(date)}。"
             return Reason(name, "wrong_period", text, refuting)
-        text = "资料与此项相反，请核对。" if is_true else "与资料不符。"
+        gist = _gist(evidence[refuting[0] - 1], choice.logic.claims[claim], choice.logic.stem)
+        text = f"资料与此项相反，请核对：{gist}。" if is_true else f"与资料不符：{gist}。"
         return Reason(name, "contradicted", text, refuting, casts_doubt=is_true)
     if supporting := _numbers(evidence, name, "supports"):
-        text = "有资料为证。" if is_true else "资料对此项也有支持，请核对。"
+        gist = _gist(evidence[supporting[0] - 1], choice.logic.claims[claim], choice.logic.stem)
+        text = f"资料指出：{gist}。" if is_true else f"资料对此项也有支持，请核对：{gist}。"
         if choice.is_alone_in_period(claim) and evidence[supporting[0] - 1].text == choice.dates[claim].sentence.text:
             text = f"此项的时间（{_date_text(choice.dates[claim])}）与题目相符。"
         return Reason(name, "supported", text, supporting, casts_doubt=not is_true)

@@ -47,4 +47,4 @@ def deferring(chances: Floats, option: int) -> Floats:
         return chances
     raised = chances * (1 - _CHANCE) / (1 - chances[option])
     raised[option] = _CHANCE
-    return raised
+    return np.asarray(raised)
