@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 from dumps import dump_xml
 from hypothesis import settings
+from postgres import new_database, postgres_server
 
 from gaokao_qa import Engine
+from gaokao_qa.store import Database
 from index_build.builder import build
 
 _HUB_CACHE = Path.home() / ".cache" / "huggingface"
@@ -46,6 +48,7 @@ def _own_folders(tmp_path_factory):
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(_HUB_CACHE)))
         patch.setenv("GAOKAO_QA_MODELS", str(home / "models"))
         patch.delenv("GAOKAO_QA_INDEX", raising=False)
+        patch.delenv("GAOKAO_QA_DATABASE", raising=False)
         yield
 
 
@@ -73,3 +76,24 @@ def engine_of(tmp_path_factory):
 @pytest.fixture(scope="session")
 def starter(_own_folders):
     return Engine.open("starter")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URL of a PostgreSQL server of the tests' own."""
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'bank.sqlite'}"
+    return new_database(request.getfixturevalue("postgres"))
+
+
+@pytest.fixture
+def database(database_url):
+    with Database(database_url) as opened:
+        yield opened

@@ -7,13 +7,19 @@ from gaokao_qa.bank.classify import Labeller, guess_labels, measure_labels
 from gaokao_qa.bank.difficulty import Estimate, estimate_difficulty
 from gaokao_qa.bank.duplicates import Duplicate, find_duplicates
 from gaokao_qa.bank.fill import write_filled
+from gaokao_qa.bank.finder import Filter, Finder
 from gaokao_qa.bank.printing import write_papers
 from gaokao_qa.bank.similar import Match, Similarity
+from gaokao_qa.bank.store import Bank, Change
 
 __all__ = [
+    "Bank",
     "Blueprint",
+    "Change",
     "Duplicate",
     "Estimate",
+    "Filter",
+    "Finder",
     "Labeller",
     "Match",
     "Paper",

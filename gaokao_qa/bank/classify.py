@@ -4,7 +4,7 @@ A lesson needs no labelled examples, and nor does a subject.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -108,6 +108,11 @@ def guess_labels(questions: Sequence[Question], workers: int | None = 1) -> list
         if filing:
             guesses[at]["lesson"] = Guess((filing.lesson.id,), filing.share - _SURE_LESSON)
     return guesses
+
+
+def as_edits(guesses: Mapping[str, Guess]) -> dict[str, Any]:
+    """Guesses as the values of a question's fields."""
+    return {field: it.labels if field == "knowledge_points" else it.labels[0] for field, it in guesses.items()}
 
 
 def _recognised_subject(question: Question, stated: Collection[str | None]) -> Guess:

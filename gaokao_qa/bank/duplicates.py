@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,16 @@ from gaokao_qa.text import bigrams, codes, fold
 
 THRESHOLD = 0.8
 _BANDS, _ROWS, _BATCH = 24, 4, 2000
-_NOISE = re.compile(
-    r"^\s*[(【\[][^\d()]{0,8}(?:19|20)\d\d\W?[^\W\d][^()【\]]{0,24}[)】\]]"  # a source
-    r"|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_"
-)
+_SOURCE = r"^\s*[(【\[][^\d()]{0,8}(?:19|20)\d\d\W?[^\W\d][^()【\]]{0,24}[)】\]]"  # such as (2019·全国卷)
+_NOISE = re.compile(rf"{_SOURCE}|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_")
+_LAYOUT = re.compile(rf"{_SOURCE}|\(\s*\)|(?<![\da-z])[\s,、:]|[\s,、:](?![\da-z])|[。?;“”\"_]|\.(?!\d)")
 _NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[-+×÷*/=<>≤≥%](?![\u3400-\u9fff])|[一二两三四五六七八九十百千]+(?=[个只本人天次米元倍])"
 )
-_CONTRAST = re.compile("[不未剩共]|错误|无关|[多少](?=[#了])|最[大小多少高低早晚]|增加|减少|升高|降低")
+_FILLER = frozenset("的了是在与和下列以中哪个一项是")
+_REWORDED_SHARE = 0.7  # of the shorter stem's characters, that the longer must have
+_MOST_WITH_SAME_OPTIONS = 30  # beyond this the options are stock ones, such as four dynasties or ①②, ①③
+_CONTRAST = re.compile("[不未剩共]|错误|无关|[多少](?=[#了])|最[大小多少高低早晚近远]|增加|减少|升高|降低")
 
 
 class Duplicate(NamedTuple):
@@ -34,6 +37,7 @@ class Duplicate(NamedTuple):
     signals: dict[str, float]
     is_variant: bool
     keys_differ: bool
+    is_reworded: bool = False  # the options are the same, and the stems ask much the same in other words
 
 
 class _Wording(NamedTuple):
@@ -71,14 +75,54 @@ def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD)
         if one.options or other.options:
             signals["options"] = _dice(one.options, other.options)
         if (score := sum(signals.values()) / len(signals)) >= threshold:
-            is_variant = one.details != other.details or questions[first].needs_figure
+            pictures = questions[first].pictures
+            figures_differ = pictures != questions[second].pictures or (questions[first].needs_figure and not pictures)
+            is_variant = one.details != other.details or figures_differ
             if "options" not in signals and plain[first] != plain[second]:
                 # One character can change a word problem, so only equal answers show that it has not.
                 answer = questions[first].answer
                 is_variant = is_variant or not answer or answer != questions[second].answer
             keys_differ = not is_variant and bool(one.right & other.wrong or one.wrong & other.right)
             found.append(Duplicate(first, second, score, signals, is_variant, keys_differ))
+    groups = duplicate_groups(questions, found)
+    for first, second in _with_same_options(plain):
+        one, other = wording(first), wording(second)
+        agree = one.details == other.details and not (one.right & other.wrong or one.wrong & other.right)
+        if agree and groups[first] != groups[second] and not questions[first].needs_figure:
+            share = _contained_share(plain[first][0], plain[second][0])
+            if share >= _REWORDED_SHARE and (score := (share + 1) / 2) >= threshold:
+                found.append(Duplicate(first, second, score, {"stem": share, "options": 1.0}, False, False, True))
     return found
+
+
+def copy_groups(questions: Sequence[Question], pairs: Sequence[Duplicate]) -> list[list[int]]:
+    """The places of questions that are one question over again, so that all but the first can go without loss.
+
+    That is stricter than being duplicates: one changed character may be the whole point of a question.
+    """
+    groups: dict[object, list[int]] = {}
+    for at in sorted({at for pair in pairs for at in pair[:2]}):
+        question = questions[at]
+        options = {label: _verbatim(text) for label, text in question.options.items()}
+        key = sorted(options[label] for label in question.answer or "" if label in options) or [question.answer]
+        if question.pictures or not question.needs_figure:  # a missing figure may be where two differ
+            sameness = (_verbatim(question.stem), *sorted(options.values()), None, *key, question.pictures)
+            groups.setdefault(sameness, []).append(at)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _with_same_options(plain: list[list[str]]) -> Iterator[tuple[int, int]]:
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for at, (_, *options) in enumerate(plain):
+        if len(options) > 2 and not all(option.isnumeric() for option in options):
+            groups.setdefault(tuple(sorted(options)), []).append(at)
+    for group in groups.values():
+        yield from combinations(group, 2) if len(group) <= _MOST_WITH_SAME_OPTIONS else ()
+
+
+def _contained_share(one: str, other: str) -> float:
+    shorter, longer = sorted((set(one) - _FILLER, set(other) - _FILLER), key=len)
+    return len(shorter & longer) / len(shorter) if shorter and 3 * len(shorter) > len(longer) else 0.0
 
 
 def duplicate_groups(questions: Sequence[Question], pairs: Sequence[Duplicate] | None = None) -> Array:
@@ -92,6 +136,12 @@ def duplicate_groups(questions: Sequence[Question], pairs: Sequence[Duplicate] |
 def _plain(text: str) -> str:
     """Without punctuation, or a leading source such as (2019·全国卷)."""
     return _NOISE.sub("", fold(text))
+
+
+def _verbatim(text: str) -> str:
+    """Without what cannot change the meaning. Brackets stay, and so does case, which tells Aa from aa."""
+    folded = "".join(own if own.isascii() else plain for own, plain in zip(text, fold(text), strict=True))
+    return _LAYOUT.sub("", folded)
 
 
 def _masked(text: str) -> str:

@@ -2,28 +2,27 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-import orjson
 from openpyxl.cell import MergedCell
 from openpyxl.styles import PatternFill
 
+from gaokao_qa.bank.exporting import Fills, bank_bytes, check_suffix, meaning
 from gaokao_qa.common.files import decode, read_bytes, zip_members
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import set_cell, table_bytes, workbook_bytes
-from gaokao_qa.questions import Reading, parse_questions, to_record
+from gaokao_qa.questions import parse_questions
 from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.groups import questions_in
 from gaokao_qa.questions.tables import Row, delimited_rows, has_header, table_entries
 from gaokao_qa.questions.workbook import sheets
 
-Fills = Mapping[str, object]  # values by column heading
 _FILLED = PatternFill("solid", fgColor="FFF2CC")
 
 
@@ -32,8 +31,7 @@ def copy_output(source: Path, out: Path | Output) -> Output:
     output = Output.of(out, "bank")
     if str(source) == "-":
         raise InputError("a bank on standard input cannot be copied; give its file")
-    if output.path.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
-        raise InputError(f"{output.path}: the name must end in .xlsx, .csv or .jsonl")
+    check_suffix(output.path)
     return replace(output, inputs=[source]).check()
 
 
@@ -68,7 +66,7 @@ def write_filled(source: Path, fills: Sequence[Fills], target: Path | Output) ->
     elif (reading := parse_questions(data, str(source), need_options=False)).errors:
         raise InputError(f"{out}: not written, as it would lack the records that could not be read")
     else:
-        output.write(_records_bytes(reading, fills, suffix))
+        output.write(bank_bytes(reading.questions, suffix, fills))
     return False
 
 
@@ -82,33 +80,15 @@ def _edits(rows: list[Row], pending: Iterator[Fills]) -> Iterator[tuple[int, int
         if line not in entries:
             if len(list(filter(None, cells))) > (top > 0) and has_header([(line, cells)]):
                 ranked = sorted(range(len(cells)), key=lambda at: (field_of(cells[at]) or ("", 0))[1], reverse=True)
-                top, columns = line, {_meaning(cells[at]): at for at in ranked}
+                top, columns = line, {meaning(cells[at]): at for at in ranked}
             continue
         own: list[Fills] = []
         with suppress(InputError):  # already reported; the row is copied as it is
             own = [next(pending) for _ in questions_in(entries[line], 1, None, False)]
         for heading, value in own[0].items() if own else ():
-            if _meaning(heading) not in columns:
+            if meaning(heading) not in columns:
                 if not top:
                     raise InputError("the table needs a first row of headings, such as 题干, A, B, C, D, 答案")
-                columns[_meaning(heading)] = added.setdefault(heading, width + len(added))
+                columns[meaning(heading)] = added.setdefault(heading, width + len(added))
                 yield top, added[heading], heading
-            yield line, columns[_meaning(heading)], value
-
-
-def _meaning(heading: str) -> str:
-    return (field_of(heading) or [heading.strip()])[0]
-
-
-def _records_bytes(reading: Reading, fills: Sequence[Fills], suffix: str) -> bytes:
-    records = []
-    for question, own in zip(reading.questions, fills, strict=True):
-        record = to_record(question)
-        extra = record.pop("extra", {})
-        if suffix != ".jsonl":
-            record |= record.pop("options")
-        records.append(extra | record | {_meaning(heading): value for heading, value in own.items()})
-    if suffix == ".jsonl":
-        return b"".join(orjson.dumps(record) + b"\n" for record in records)
-    header = list(dict.fromkeys(name for record in records for name in record))
-    return table_bytes(header, ([record.get(name) for name in header] for record in records), suffix)
+            yield line, columns[meaning(heading)], value

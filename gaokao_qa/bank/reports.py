@@ -21,9 +21,9 @@ def _rounded(values: Mapping[str, float]) -> dict[str, float]:
     return {name: round(value, 2) for name, value in values.items()}
 
 
-def match_record(match: Match, questions: Sequence[Question]) -> Record:
+def match_record(match: Match, question: Question) -> Record:
     """A similar question, with the breakdown of its score."""
-    question, score = questions[match.at], round(match.score, 2)
+    score = round(match.score, 2)
     return {"id": question.id, "score": score, **_rounded(match.signals), "shared": match.shared, "stem": question.stem}
 
 
@@ -31,6 +31,7 @@ def duplicate_record(pair: Duplicate, questions: Sequence[Question]) -> Record:
     """A pair of near-duplicates, with the breakdown of its score."""
     first, second = questions[pair.first], questions[pair.second]
     kind = "variant" if pair.is_variant else "keys differ" if pair.keys_differ else "duplicate"
+    kind = "reworded" if pair.is_reworded else kind
     overlaps = _rounded(pair.signals)
     return {
         "ids": [first.id, second.id],

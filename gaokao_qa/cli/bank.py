@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gaokao_qa.cli.options import Force, IndexFolder, Json, questions_in
+from gaokao_qa.cli import stored
+from gaokao_qa.cli.options import DatabaseUrl, Force, IndexFolder, Json, questions_in
 from gaokao_qa.cli.terminal import say, say_json, say_table
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
@@ -15,8 +16,11 @@ from gaokao_qa.errors import InputError
 if TYPE_CHECKING:
     from gaokao_qa.questions import Question
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Search, clean, label and draw papers from a bank.")
-Bank = Annotated[Path, typer.Argument(metavar="BANK", help="Questions in .xlsx, .csv, .docx, JSON or text.")]
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep, search and label a bank, and draw papers.")
+app.add_typer(stored.app)
+Bank = Annotated[Path, typer.Argument(metavar="BANK", help='A file of questions, or "stored" for your stored bank.')]
+Save = Annotated[bool, typer.Option("--save", help="Put the results in the stored bank; `undo` takes them back.")]
+STORED = "stored"
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a copy of the bank with the results filled in.")]
 
 
@@ -26,6 +30,7 @@ def similar(
     query: Annotated[str, typer.Argument(metavar="ID|TEXT", help="A question of the bank, or any other.")],
     top: Annotated[int, typer.Option(min=1, help="How many to show.")] = 5,
     index: IndexFolder = None,
+    database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Find the questions most like one, and show why.
@@ -35,40 +40,61 @@ def similar(
       gaokao-qa bank similar bank.xlsx H01
       gaokao-qa bank similar bank.xlsx "一堆煤有60吨，用去25%，还剩多少吨？" --top 10
     """
-    from gaokao_qa.bank import Similarity, reports
+    from gaokao_qa.bank import Finder, Similarity, reports
     from gaokao_qa.index.locate import open_index
     from gaokao_qa.questions import question_from
 
-    with _opened(bank) as questions:
+    if _is_stored(bank, database):
+        with stored.stored_bank(database) as held:
+            wanted = int(query) if query.isdecimal() else question_from(query, need_options=False)
+            found = Finder(held, open_index(index)).similar(wanted, top)
+        _show([reports.match_record(match, question) for question, match in found], as_json, "nothing similar")
+        return
+    with _opened(bank, database) as questions:
         named = [question for question in questions if str(question.id) == query]
         if len(named) > 1 or (not named and query.isascii() and " " not in query):
             raise InputError(f"{bank}: {len(named)} questions have the id {query!r}; give the question's text")
         asked = named[0] if named else question_from(query, need_options=False)
         matches = Similarity(questions, open_index(index)).nearest(asked, top)
-        _show([reports.match_record(match, questions) for match in matches], as_json, "nothing similar")
+        _show([reports.match_record(match, questions[match.at]) for match in matches], as_json, "nothing similar")
 
 
 @app.command()
 def dedupe(
     bank: Bank,
+    cleaned: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the bank without its copies.")] = None,
     threshold: Annotated[float, typer.Option(min=0.6, max=1, help="The least overlap of wording.")] = 0.8,
     out: Out = None,
+    save: Save = False,
     force: Force = False,
+    database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Find duplicates, variants with other numbers, and copies whose keys differ. Nothing is deleted.
+    """Find duplicates, variants with other numbers, and copies whose keys differ. Only --save deletes any.
 
     \b
     Example:
       gaokao-qa bank dedupe bank.xlsx --out marked.xlsx
     """
-    from gaokao_qa.bank import find_duplicates, reports
+    from gaokao_qa.bank import find_duplicates, reports, store
+    from gaokao_qa.bank.duplicates import copy_groups
+    from gaokao_qa.bank.exporting import bank_bytes, check_suffix
 
+    if cleaned and out and cleaned.resolve() == out.resolve():
+        raise InputError(f"{cleaned}: give --cleaned and --out different names")
     copy = Output(out, "bank dedupe", force=force) if out else None
-    with _opened(bank, copy) as questions:
+    with _opened(bank, database, copy, save) as questions:
         pairs = find_duplicates(questions, threshold)
-        _fill(bank, reports.duplicate_fills(pairs, questions), copy)
+        _fill(bank, questions, reports.duplicate_fills(pairs, questions), copy)
         _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
+        groups = copy_groups(questions, pairs)
+        if cleaned:
+            kept = store.cleaned(questions, groups)
+            Output(cleaned, "bank dedupe --cleaned", [bank], force).write(bank_bytes(kept, check_suffix(cleaned)))
+            say(f"{len(questions) - len(kept):,} copies left out: {cleaned}", err=True)
+        if save:
+            with stored.stored_bank(database) as held:
+                stored.say_change(held.merge([int(questions[at].id) for at in group] for group in groups), "Merged")
 
 
 @app.command()
@@ -76,7 +102,9 @@ def classify(
     bank: Bank,
     report: Annotated[bool, typer.Option("--report", help="Instead, test on 30% of the labelled questions.")] = False,
     out: Out = None,
+    save: Save = False,
     force: Force = False,
+    database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Fill in subject and lesson; and topic and knowledge points, learning from the questions that have them.
@@ -87,16 +115,19 @@ def classify(
       gaokao-qa bank classify bank.xlsx --report
     """
     from gaokao_qa.bank import guess_labels, measure_labels, reports
+    from gaokao_qa.bank.classify import as_edits
 
-    if report and out:
-        raise InputError("--report fills nothing in; leave out either it or --out")
+    if report and (out or save):
+        raise InputError("--report fills nothing in; leave out either it, or --out and --save")
     copy = Output(out, "bank classify", force=force) if out else None
-    with _opened(bank, copy) as questions:
+    with _opened(bank, database, copy, save) as questions:
         if not report:
             guesses = guess_labels(questions, workers=None)
-            _fill(bank, list(map(reports.guess_fills, guesses)), copy)
+            _fill(bank, questions, list(map(reports.guess_fills, guesses)), copy)
             records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
             _show(records, as_json, "nothing to fill in", out)
+            if save:
+                _save(database, questions, list(map(as_edits, guesses)), "classify")
         elif as_json:
             say_json(measure_labels(questions))
         else:
@@ -109,7 +140,9 @@ def difficulty(
     bank: Bank,
     label: Annotated[str | None, typer.Option(help="What to learn from: difficulty, grade or correct_rate.")] = None,
     out: Out = None,
+    save: Save = False,
     force: Force = False,
+    database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Estimate each question's difficulty, from 0 (easy) to 1 (hard), and show what drove it.
@@ -121,11 +154,14 @@ def difficulty(
     from gaokao_qa.bank import estimate_difficulty, reports
 
     copy = Output(out, "bank difficulty", force=force) if out else None
-    with _opened(bank, copy) as questions:
+    with _opened(bank, database, copy, save) as questions:
         label, estimates = estimate_difficulty(questions, label)
         say(f"learned from: {label}", err=True)
-        _fill(bank, list(map(reports.estimate_fills, estimates)), copy)
+        _fill(bank, questions, list(map(reports.estimate_fills, estimates)), copy)
         _show(list(map(reports.estimate_record, estimates, questions)), as_json, out=out)
+        if save:
+            extras = (it.extra | reports.estimate_fills(own) for it, own in zip(questions, estimates, strict=True))
+            _save(database, questions, [{"extra": extra} for extra in extras], "difficulty")
 
 
 @app.command()
@@ -135,6 +171,7 @@ def assemble(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each paper and its key as .docx.")] = None,
     force: Force = False,
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other papers.")] = 0,
+    database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Draw parallel papers that meet a blueprint and share no near-duplicates.
@@ -146,7 +183,7 @@ def assemble(
     from gaokao_qa.bank import assemble_papers, read_blueprint, reports, write_papers
 
     plan = read_blueprint(blueprint)
-    with _opened(bank) as questions:
+    with _opened(bank, database) as questions:
         papers = assemble_papers(questions, plan, seed)
         files = write_papers(papers, plan, Output(out, "bank assemble", [bank, blueprint], force)) if out else {}
         for paper in papers:
@@ -156,22 +193,52 @@ def assemble(
                 say("\n  ".join(reports.paper_lines(paper, files.get(paper.letter, ()))))
 
 
+def _is_stored(bank: Path, database: str | None) -> bool:
+    is_stored = str(bank) == STORED and bool(database or not bank.is_file())
+    if database and not is_stored:
+        raise InputError(f"--database goes with the stored bank; write {STORED} in place of {bank}")
+    return is_stored
+
+
 @contextmanager
-def _opened(bank: Path, out: Output | None = None) -> Iterator[list["Question"]]:
+def _opened(
+    bank: Path, database: str | None, out: Output | None = None, save: bool = False
+) -> Iterator[list["Question"]]:
     from gaokao_qa.bank.fill import copy_output
 
     if out:
         copy_output(bank, out)
-    with questions_in([str(bank)], need_options=False) as questions:
+    if _is_stored(bank, database):
+        with stored.stored_bank(database) as held:
+            questions = held.questions()
+        if not questions:
+            raise InputError("the stored bank is empty; fill it with `gaokao-qa bank import FILE`")
         yield questions
+    elif save:
+        raise InputError(f"--save is for the stored bank; a file such as {bank} is never changed, so use --out")
+    else:
+        with questions_in([str(bank)], need_options=False) as questions:
+            yield questions
 
 
-def _fill(bank: Path, fills: Sequence[dict[str, Any]], out: Output | None) -> None:
+def _fill(bank: Path, questions: Sequence["Question"], fills: Sequence[dict[str, Any]], out: Output | None) -> None:
     from gaokao_qa.bank import write_filled
+    from gaokao_qa.bank.exporting import bank_bytes
 
-    if out:
-        advice = "; save it once in Excel or WPS, so that its formulas have values" * write_filled(bank, fills, out)
-        say(f"{sum(map(bool, fills)):,} questions filled in: {out.path}{advice}", err=True)
+    if not out:
+        return
+    advice = ""
+    if _is_stored(bank, None):
+        out.write(bank_bytes(questions, out.path.suffix.lower(), fills))
+    elif write_filled(bank, fills, out):
+        advice = "; save it once in Excel or WPS, so that its formulas have values"
+    say(f"{sum(map(bool, fills)):,} questions filled in: {out.path}{advice}", err=True)
+
+
+def _save(database: str | None, questions: Sequence["Question"], edits: Sequence[dict[str, Any]], label: str) -> None:
+    with stored.stored_bank(database) as held:
+        by_id = {int(question.id): edit for question, edit in zip(questions, edits, strict=True) if edit}
+        stored.say_change(held.edit(by_id, label), "Filled in")
 
 
 def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:

@@ -30,6 +30,10 @@ IndexFolder = Annotated[
 RetrieverName = Annotated[str | None, typer.Option(metavar="NAME", help="A plug-in that finds the passages to read.")]
 Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A ranker written by `train`.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an output even if it is not this command's own.")]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="A SQLite file or postgresql://... Default: GAOKAO_QA_DATABASE, else your own."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Default: all cores.")]
 ReaderName = Annotated[

@@ -1,9 +1,23 @@
 """The one Question type."""
 
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
 MAX_QUESTION_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture's file, such as an "image/png"."""
+
+    data: bytes = field(repr=False)
+    media_type: str
+
+    @property
+    def digest(self) -> str:
+        """A name that only this content has."""
+        return sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,7 @@ class Question:
     multi_select: bool = False  # said by the wording or the type, never inferred from the key
     extra: dict[str, Any] = field(default_factory=dict)  # the record's other fields
     lesson: str | None = None  # its id where it is a lesson of the syllabus, else as the file gives it
+    pictures: tuple[Picture, ...] = ()  # one for each [图] in the stem and then the options, in order
 
     @property
     def text(self) -> str:

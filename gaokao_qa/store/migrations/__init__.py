@@ -1,0 +1,1 @@
+"""One step for each change to the tables. A released step is never edited."""
