@@ -24,6 +24,7 @@ from eval import data
 from eval.banks import parts
 from eval.docs import fill
 from gaokao_qa.answer import Answer
+from gaokao_qa.evaluation.gold import document_name
 from gaokao_qa.explain.choice import Choice
 from gaokao_qa.questions import Question, read_questions, to_record
 
@@ -156,7 +157,7 @@ def score(questions: Sequence[Question], runs: dict[str, Run], folder: Path) -> 
 
 def against_gold(questions: Sequence[Question], run: Run) -> dict[str, list[int]]:
     """How the citations lie in the paragraphs that GKMC's annotators marked as each question's evidence."""
-    citations = [(question.id, item["title"] in question.gold_pages) for question, item in cited(questions, run)]
+    citations = [(it.id, document_name(item["title"]) in it.gold_pages) for it, item in cited(questions, run)]
     in_gold = [question for question, is_gold in citations if is_gold]
     return {
         "Citations from a gold paragraph": [len(in_gold), len(citations)],

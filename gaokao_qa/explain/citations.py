@@ -7,18 +7,19 @@ from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.score.chronology import asked_extreme, asked_when, dated, own_page
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.outright import Stated
-from gaokao_qa.score.support import candidates, log_odds
+from gaokao_qa.score.support import Comparison, candidates, log_odds
 
 _MAX_SENTENCE = 300
 _ON_TOPIC = 0.9  # log odds
 _STATED_OUTRIGHT = 2  # the log odds of support, for the sentence that decided
 
 
-def findings_in(match: Match, stated: Stated | None = None) -> list[Finding]:
+def findings_in(compared: Comparison, stated: Stated | None = None) -> list[Finding]:
     """What the passages say of each claim."""
+    match = compared.match
     claims = range(len(match.logic.claims))
     by_dates_alone = match.logic.kind == "ordering" or asked_extreme(match.logic)
-    found = [] if by_dates_alone else list(_by_wording(match, stated))
+    found = [] if by_dates_alone else list(_by_wording(compared, stated))
     for claim in claims:
         if when := dated(match, claim) if by_dates_alone else own_page(match, claim):
             source = Evidence("", "", "", "", None, "") if when.row is None else _cited(match, when.row)
@@ -26,11 +27,12 @@ def findings_in(match: Match, stated: Stated | None = None) -> list[Finding]:
     return found
 
 
-def _by_wording(match: Match, stated: Stated | None) -> Iterator[Finding]:
+def _by_wording(compared: Comparison, stated: Stated | None) -> Iterator[Finding]:
+    match = compared.match
     stated = stated or _stated_by_date(match)
     if stated:
         yield Finding(stated.option, "states", _cited(match, stated.row), _STATED_OUTRIGHT)
-    for pair in candidates(match):
+    for pair in candidates(compared):
         if (pair.claim, pair.row) != stated and log_odds("on topic", pair) >= _ON_TOPIC:
             sentence, strength = _cited(match, pair.row), log_odds("supports", pair)
             yield Finding(pair.claim, "denies" if pair.is_denial else "states", sentence, strength)

@@ -23,6 +23,7 @@ from gaokao_qa.score.outright import deferring, stated_outright
 from gaokao_qa.score.ranker import Ranker, shipped
 from gaokao_qa.score.signals import Signals
 from gaokao_qa.score.subjects import plausible_subjects
+from gaokao_qa.score.support import Comparison
 
 _CONTEXT_PASSAGES, _TRACED_PASSAGES = 6, 10
 
@@ -52,10 +53,11 @@ class Best:
         by_evidence, by_wording = log_odds["evidence"] * self.evidence, log_odds["wording"] * self.wording
         chances = softmax(by_evidence + by_wording)
 
-        if stated := stated_outright(match) if self.evidence else None:
+        compared = Comparison(match)
+        if stated := stated_outright(compared) if self.evidence else None:
             chances = deferring(chances, stated.option)
 
-        findings = findings_in(match, stated) if self.evidence else []
+        findings = findings_in(compared, stated) if self.evidence else []
 
         meant = _titles_meant(corpus, retrieved)
         evidence_agrees = stated or (by_evidence.any() and by_evidence.argmax() == chances.argmax())

@@ -23,6 +23,7 @@ from gaokao_qa.retrieve.quotes import quote_pages, quotes_in
 from gaokao_qa.score.chronology import asked_period
 from gaokao_qa.score.entailment import score_o, score_s
 from gaokao_qa.score.match import Match
+from gaokao_qa.score.support import Comparison
 from gaokao_qa.text import fold
 
 _COPIES = 5  # spare hits, in case some are a bank's copies of the question
@@ -181,7 +182,7 @@ def _conclude(texts: Texts, kept: list[int], scores: dict[str, Floats], explain:
     return Answer(
         shares(labels, combine(list(scores.values()), len(labels))),
         pages=[credit(index.page(page)) for page in kept],
-        findings=findings_in(match),
+        findings=findings_in(Comparison(match)),
         period=asked_period(match),
         context=as_context(index, [passage for page in kept for passage in passages.opening(index, page)]),
         trace=trace,

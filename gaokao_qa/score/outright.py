@@ -6,8 +6,7 @@ import numpy as np
 
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.chronology import asked_extreme
-from gaokao_qa.score.match import Match
-from gaokao_qa.score.support import stem_shares
+from gaokao_qa.score.support import Comparison
 from gaokao_qa.text import fold, squeeze
 
 _OF_THE_STEM = 0.33  # the share of the stem's weight that the sentence must hold
@@ -23,13 +22,14 @@ class Stated(NamedTuple):
     row: int
 
 
-def stated_outright(match: Match) -> Stated | None:
+def stated_outright(compared: Comparison) -> Stated | None:
     """The one option that a sentence states word for word together with much of the stem."""
+    match = compared.match
     logic, overlap = match.logic, match.overlap
     if logic.kind != "plain" or asked_extreme(logic) or not overlap.sentences:
         return None
     is_stated = (match.shared >= _MOST_OF_IT) & ~match.is_reversed & ~overlap.is_wrong
-    shares = is_stated * stem_shares(match)
+    shares = is_stated * compared.stem_shares
     runner_up, option = np.argsort(shares.max(1))[-2:].tolist()
     row = int(shares[option].argmax())
     page, sentence = overlap.sentence(row)

@@ -23,7 +23,7 @@ WEIGHTS = Path(__file__).parent / "weights" / "support.json"
 _TRIED = 4  # sentences for each claim
 _LEAST_SHARE = 0.12  # of a claim's weight
 _DENIED_SHARE = 0.55  # the same, for a sentence to deny it
-_OF_A_DENIAL = 0.65  # of its characters, that the claim and the stem must have
+_OF_A_DENIAL = 0.76  # of its characters, that the claim and the stem must have
 _NEGATIONS = "并不未没有无非尚"
 _CLAUSE = re.compile(r"[^,;。]+")
 _UNKNOWN = 0.3  # the weight of a term that no page has, against the rarest that one has
@@ -71,7 +71,7 @@ def with_belief(strength: float, chance: float) -> float:
     return strength + _weights()["supports"]["belief"] * belief_signal(chance)
 
 
-def held_with_titles(match: Match) -> Floats:
+def _held_with_titles(match: Match) -> Floats:
     """Sentences by terms. A sentence counts as holding its page's title, which it often leaves unsaid."""
     overlap = match.overlap
     titles = [fold(match.corpus.page(passage.page).title) for passage in overlap.passages]
@@ -79,7 +79,7 @@ def held_with_titles(match: Match) -> Floats:
     return np.asarray(np.maximum(overlap.held, in_titles.reshape(-1, len(overlap.terms))[overlap.owners]))
 
 
-def stem_shares(match: Match) -> Floats:
+def _stem_shares(match: Match, in_sentences: Floats) -> Floats:
     """For each sentence, the mean of its own and its passage's share of the stem.
 
     Words that no page has count for little, or in a small index they would outweigh all that it does have.
@@ -87,7 +87,7 @@ def stem_shares(match: Match) -> Floats:
     weights = match.overlap.weights[0] * ~(match.overlap.weights[1:] > 0).any(0)
     is_known = match.overlap.frequencies > 0
     weights = np.where(is_known, weights, np.minimum(weights, (weights * is_known).max()) * _UNKNOWN)
-    held = (held_with_titles(match) + match.overlap.in_passage[match.overlap.owners]) / 2
+    held = (in_sentences + match.overlap.in_passage[match.overlap.owners]) / 2
     return np.asarray(held @ weights / max(weights.sum(), 1e-9))
 
 
@@ -96,17 +96,19 @@ class Comparison:
 
     def __init__(self, match: Match) -> None:
         self.match, overlap, logic = match, match.overlap, match.logic
+        held = _held_with_titles(match)
+        self.stem_shares = _stem_shares(match, held)  # by sentence
         # In units of the rarest possible term, so that an index's size does not matter.
         weights = overlap.weights / idf(match.corpus.size, np.ones(1))
         self.claim_weights = weights[1:] @ overlap.held.T
-        self.stem_weights = (weights[0] * (weights[1:] == 0)) @ held_with_titles(match).T  # without the claim's terms
+        self.stem_weights = (weights[0] * (weights[1:] == 0)) @ held.T  # without the claim's terms
         self.stem_ranks = self.stem_weights / np.maximum(self.stem_weights.max(1, keepdims=True, initial=0), 1e-9)
         self.stem_in_passages = overlap.in_passage @ match.stem_terms
         self.out_of_period = relation(match.passage_dates, match.stem_dates)[1:].sum(0)
         self.stem_runs = _runs(squeeze(fold(logic.stem)))
 
         whole_shares = normalised(weights[1:]) @ overlap.held.T  # `shared` stresses what sets a claim apart
-        self.is_plain = (whole_shares >= _ALL_OF_A_CLAIM) & (stem_shares(match) >= _MOST_OF_THE_STEM)
+        self.is_plain = (whole_shares >= _ALL_OF_A_CLAIM) & (self.stem_shares >= _MOST_OF_THE_STEM)
         on_topic = _OFF_TOPIC + match.relative_topicality[overlap.owners] ** 2 + 2 * self.stem_ranks**2
         fitness = (match.shared + whole_shares) * on_topic
         self.stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
@@ -151,12 +153,11 @@ class Comparison:
         return len(denied & {*characters, *fold(self.match.logic.stem)}) >= _OF_A_DENIAL * len(denied)
 
 
-def candidates(match: Match) -> list[Pair]:
+def candidates(compared: Comparison) -> list[Pair]:
     """For each claim, the few sentences that share most with it and with the stem; and the best that denies it."""
-    compared = Comparison(match)
     pairs = (
         compared.pair(claim, row)
-        for claim in range(len(match.logic.claims))
+        for claim in range(len(compared.stating))
         for row in [*_best(compared.stating[claim], _TRIED), *_best(compared.denying[claim], 1)]
     )
     return [pair for pair in pairs if pair]

@@ -49,7 +49,7 @@ def test_a_paper_is_checked_by_keyboard_alone(page):
     tab_to(page, "[name=show]")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".card:visible h3")).to_have_text(["第 2 题"])
-    tab_to(page, ".evidence a")
+    tab_to(page, ".evidence .supports a")
     page.keyboard.press("Enter")
     expect(page.locator("dialog[open] mark")).to_have_text(SENTENCE)
     page.keyboard.press("Escape")
