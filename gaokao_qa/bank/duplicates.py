@@ -104,7 +104,7 @@ def copy_groups(questions: Sequence[Question], pairs: Sequence[Duplicate]) -> li
     for at in sorted({at for pair in pairs for at in pair[:2]}):
         question = questions[at]
         options = {label: _verbatim(text) for label, text in question.options.items()}
-        key = sorted(options[label] for label in question.answer or "" if label in options) or [question.answer]
+        key = sorted(options[label] for label in question.answer or "" if label in options) or [question.answer or ""]
         if question.pictures or not question.needs_figure:  # a missing figure may be where two differ
             sameness = (_verbatim(question.stem), *sorted(options.values()), None, *key, question.pictures)
             groups.setdefault(sameness, []).append(at)

@@ -37,7 +37,9 @@ class Filter:
 
     def conditions(self) -> list[Any]:
         """As SQL."""
-        found: list[Any] = [QUESTIONS.c.is_deleted == self.deleted]
+        # A search reads every text, which is quickest in the table's own order, so it must not be led to the index.
+        is_deleted = sql.func.coalesce(QUESTIONS.c.is_deleted, False) if self.words else QUESTIONS.c.is_deleted
+        found: list[Any] = [is_deleted == self.deleted]
         for name in LABELS:
             if wanted := [label.replace("\0", "") for label in getattr(self, name)]:
                 found.append(sql.func.coalesce(QUESTIONS.c[name], "").in_(wanted))
@@ -82,8 +84,11 @@ class Finder:
         with self._bank.database.read() as connection:
             page = connection.scalars(ids.order_by(QUESTIONS.c.id.desc()).offset(offset).limit(limit)).all()
             is_last = len(page) < limit and bool(page or not offset)
-            total = offset + len(page) if is_last else connection.scalar(ids.with_only_columns(sql.func.count()))
-            return Found(rows.read_questions(connection, page), total or 0)
+            rest = ids.with_only_columns(sql.func.count(QUESTIONS.c.id))
+            if page:  # counting goes on from where the page's search stopped
+                rest = rest.where(QUESTIONS.c.id < page[-1])
+            counted = 0 if is_last else connection.execute(rest).scalar_one()
+            return Found(rows.read_questions(connection, page), counted + (offset + len(page) if page else 0))
 
     def ids(self, wanted: Filter) -> list[int]:
         """The ids of all the questions that pass a filter, oldest first."""

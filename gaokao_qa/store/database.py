@@ -97,7 +97,7 @@ class Database:
         """The last migration applied, or None for an empty database."""
         tables = sql.inspect(connection).get_table_names()
         if "alembic_version" in tables:
-            return connection.scalar(sql.text("SELECT version_num FROM alembic_version"))
+            return str(connection.scalar(sql.text("SELECT version_num FROM alembic_version")) or "") or None
         if tables:
             message = f"{self.name}: holds another program's tables, so it is left alone; name an empty database"
             raise InputError(message, "not_a_bank", advice="这不是本程序的题库或备份文件。")
