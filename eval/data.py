@@ -53,6 +53,12 @@ def evaluation_questions() -> list[Question]:
     return [it for path in files if path.suffix in (".json", ".jsonl", ".csv", ".xml") for it in read_questions(path)]
 
 
+def saved(name: str) -> dict[str, Any]:
+    """What results/NAME.json holds, if it is there."""
+    path = RESULTS / f"{name}.json"
+    return dict(orjson.loads(path.read_bytes())) if path.exists() else {}
+
+
 def save(name: str, results: Any) -> None:
     """Write results/NAME.json."""
     RESULTS.mkdir(exist_ok=True)

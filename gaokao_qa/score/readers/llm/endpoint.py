@@ -48,6 +48,7 @@ _SETTINGS = {"logprobs": ("logprobs", "top_logprobs"), "temperature": ("temperat
 class Endpoint:
     """Sends prompts. A fault of one request is a ReplyError; one that every request would meet is an InputError."""
 
+    is_scored = False
     evidence_characters = 1200  # with a question and a reply, this fits a context of 4,096 tokens
 
     def __init__(self, url: str, model: str, concurrency: int, timeout: float, max_tokens: int) -> None:

@@ -54,7 +54,7 @@ class Mix:
     quality: the method can overrule it only where it wavers, or where the method is far surer of another option.
     """
 
-    method: float = 0.4
+    method: float = 0.3
     model: float = 0.5
     vote: float = 1.4
     letters: Sequence[float] = (0.0,) * _LETTERS

@@ -1,5 +1,6 @@
 """Revises a method's answers with a language model, wherever that runs."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -20,6 +21,7 @@ from gaokao_qa.score.readers.llm.mix import Mix, Verdict, mix_for
 from gaokao_qa.score.readers.llm.prompt import choice_prompt, prose_prompt, select_evidence
 
 Check = Callable[[], object]  # raises Cancelled once the caller has given up
+_NAMES_OTHERS = re.compile(r"以上(?:[都均皆全]|[各三两]项|说法|选项)|上述|\b[A-D]\b|[A-D][和与、或项]")
 _PROSE_EVIDENCE, _PROSE_TOKENS = 400, 240  # characters given at least; tokens written at most
 
 
@@ -30,6 +32,7 @@ class LanguageModel(Protocol):
     identity: object  # under which its outputs are kept
     concurrency: int
     evidence_characters: int
+    is_scored: bool  # whether its letters' probabilities are read off at once, in place of a written reply
 
     def choose(self, prompt: str, question: Question, check: Check) -> Verdict:
         """Its verdict on the question that the prompt puts."""
@@ -61,8 +64,20 @@ class ModelReader:
         return network.concurrently(self._read, items, self.model.concurrency)
 
     def verdict(self, question: Question, answer: Answer) -> Verdict:
-        """The model's own opinion, given the evidence that the method found."""
-        prompt = choice_prompt(question, self._given(question, answer, self.model.evidence_characters))
+        """The model's own opinion, given the evidence that the method found.
+
+        A model that is scored reads the options backwards too, which evens out its liking for a letter or a place.
+        """
+        given = self._given(question, answer, self.model.evidence_characters)
+        forwards = self._chosen(question, given)
+        if not self.model.is_scored or any(map(_NAMES_OTHERS.search, question.options.values())):
+            return forwards
+        options = dict(zip(question.options, reversed(question.options.values()), strict=True))
+        backwards = self._chosen(replace(question, options=options), given)
+        return Verdict.of(np.sqrt(np.multiply(forwards.chances, backwards.chances[::-1])).tolist())
+
+    def _chosen(self, question: Question, given: list[Evidence]) -> Verdict:
+        prompt = choice_prompt(question, given, with_reasons=not self.model.is_scored)
 
         def ask() -> Verdict:
             return self.model.choose(prompt, question, self._check)

@@ -24,6 +24,7 @@ class LocalModel:
     """A model that is loaded when it is first asked, and then serves one caller at a time."""
 
     concurrency = 1
+    is_scored = True
     evidence_characters = 160
 
     def __init__(self, path: Path, threads: int, progress: store.Progress) -> None:
@@ -43,7 +44,8 @@ class LocalModel:
         with self._running() as runtime:
             tokens = runtime.next_tokens(_MARKER.sub("< ", prompt), REPLY_OPENING, check)
         chances = letter_chances(tokens)
-        return Verdict.of([chances.get(letter, 0) for letter in question.options])
+        least = min((chance for _, chance in tokens), default=0)  # a letter that is not listed has no more than this
+        return Verdict.of([chances.get(letter, least) for letter in question.options])
 
     def generate(self, prompt: str, max_tokens: int, check: Check) -> str:
         """The reply, without thinking."""

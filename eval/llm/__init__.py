@@ -1,0 +1,1 @@
+"""Measures the language-model reader: `python -m eval.llm --help`."""
