@@ -99,10 +99,7 @@ def _stance_of_date(choice: Choice, claim: int) -> Stance:
     """A date supports the chosen order, or the earliest option, if the dates agree with it."""
     if choice.extreme and choice.misordered(claim):
         return "refutes"
-    if claim in choice.claims and choice.dates_agree:
-        return "supports"
-    is_at_odds = any(claim in (choice.misordered(option) or ()) for option in choice.options)
-    return "refutes" if is_at_odds and not choice.extreme else "background"
+    return "supports" if claim in choice.claims and choice.dates_agree else "background"
 
 
 def _once_each(evidence: list[Evidence]) -> list[Evidence]:
