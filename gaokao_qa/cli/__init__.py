@@ -8,7 +8,21 @@ from typing import Annotated
 import typer
 
 from gaokao_qa import __version__
-from gaokao_qa.cli import answer, bank, build, check, download, evaluate, inspect, model, serve, solve, sources, train
+from gaokao_qa.cli import (
+    answer,
+    bank,
+    build,
+    check,
+    download,
+    evaluate,
+    inspect,
+    mark,
+    model,
+    serve,
+    solve,
+    sources,
+    train,
+)
 from gaokao_qa.cli.terminal import complain
 from gaokao_qa.errors import InputError
 
@@ -21,6 +35,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [answer.answer, check.check, check.export, serve.serve, build.build]
 _COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate, train.train, solve.solve]
+_COMMANDS += [mark.mark]
 for command in _COMMANDS:
     app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(bank.app, name="bank")

@@ -26,12 +26,13 @@ _WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
 def delimited_rows(text: str) -> Iterator[Row] | None:
     """The rows of a text, if some separator gives it a header."""
     for separator in ",\t;|，":
-        if has_header(_rows(text[:50_000], separator)):
-            return _rows(text, separator)
+        if has_header(separated_rows(text[:50_000], separator)):
+            return separated_rows(text, separator)
     return None
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def separated_rows(text: str, separator: str) -> Iterator[Row]:
+    """The cells of each record of a CSV or the like, with the line on which it starts."""
     csv.field_size_limit(MAX_FILE_BYTES)
     reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
     for cells in reader:

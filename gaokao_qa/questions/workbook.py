@@ -6,11 +6,21 @@ import re
 import warnings
 from typing import Any
 
+from gaokao_qa.common.files import decode, zip_members
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.tables import Row
+from gaokao_qa.questions.tables import Row, separated_rows
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _MAX_COLUMNS = 200
+
+
+def tables_in(data: bytes, name: str) -> list[list[Row]]:
+    """The rows of each sheet of a workbook, or of a text parted by its commonest separator, whatever the headings."""
+    if data.startswith(b"PK"):
+        zip_members(data, name)
+        return list(sheets(data, name).values())
+    text = decode(data, name)
+    return [list(separated_rows(text, max("\t,;，", key=text[:5000].count)))]
 
 
 def sheets(data: bytes, name: str) -> dict[str, list[Row]]:
@@ -49,5 +59,7 @@ def _shown(cell: Any) -> str:
         style = re.sub(r"\[.*?\]", "", cell.number_format.lower())
         return "".join(text for unit, text in units.items() if unit in style) or str(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
+        if isinstance(value, int) and not cell.number_format.strip("0"):  # as ids are given their leading zeros
+            return f"{value:0{len(cell.number_format)}}"
         return f"{value * 100:.10g}%" if "%" in cell.number_format else f"{value:.15g}"
     return str(value)

@@ -13,7 +13,7 @@ from gaokao_qa.export.advice import BY_CODE, GENERAL, advice
 from gaokao_qa.questions import parse_questions
 
 PACKAGE = Path(gaokao_qa.__file__).parent
-MET_BY_THE_PAGE = ["questions/**/*.py", "web/**/*.py", "common/files.py", "engine.py"]
+MET_BY_THE_PAGE = ["questions/**/*.py", "web/**/*.py", "common/files.py", "engine.py", "exam/**/*.py"]
 
 
 def without_advice(source):

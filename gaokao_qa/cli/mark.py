@@ -1,0 +1,79 @@
+"""The `mark` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gaokao_qa.cli import options
+from gaokao_qa.cli.terminal import complain, say, say_json, say_table
+from gaokao_qa.common.outputs import Output
+from gaokao_qa.errors import InputError
+
+if TYPE_CHECKING:
+    from gaokao_qa.exam.analysis import Analysis
+
+
+def mark(
+    paper: Annotated[str, typer.Argument(metavar="PAPER", help="The questions with their keys, in any format.")],
+    responses: Annotated[str, typer.Argument(metavar="RESPONSES", help="A sheet with a row for each student.")],
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a page and a workbook, in Chinese.")] = None,
+    force: options.Force = False,
+    index: options.IndexFolder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Mark a class's responses, and analyse the paper.
+
+    \b
+    Example:
+      gaokao-qa mark examples/paper.txt examples/responses.csv --report marked
+    """
+    from gaokao_qa.common.files import read_bytes
+    from gaokao_qa.exam.analysis import analyse_scripts
+    from gaokao_qa.exam.sheet import read_sheet
+    from gaokao_qa.questions import read_file
+
+    reading = read_file(paper, need_options=False)
+    if reading.errors:  # a missing question would shift every later answer
+        raise InputError.listing(reading.errors)
+    questions = reading.questions
+    if unkeyed := [str(question.id) for question in questions if question.options and not question.answer]:
+        raise InputError(f"{paper}: no key for question {', '.join(unkeyed[:10])}; write 【答案】C under each")
+    sheet = read_sheet(read_bytes(responses), responses, questions)
+    analysis = analyse_scripts(questions, sheet.scripts, list(options.open_engine(index).answer_all(questions)))
+    if as_json:
+        say_json(analysis.to_json())
+    else:
+        _show(analysis)
+    if sheet.absent:
+        say(f"Absent, and left out: {', '.join(sheet.absent)}", err=True)
+    if report:
+        from gaokao_qa.exam.report import report_files
+
+        files = report_files(analysis, reading.title or Path(paper).stem)
+        Output(report, "mark", [paper, responses], force).write_folder(files)
+        say(f"report: {report / 'report.html'}", err=True)
+    for error in sheet.errors:
+        complain(error)
+    if sheet.errors:
+        raise typer.Exit(1)
+
+
+def _show(analysis: "Analysis") -> None:
+    def shown(value: float | None, style: str) -> str:
+        return "-" if value is None else format(value, style)
+
+    students = ([str(it.rank), it.id, it.name, f"{it.score:g}"] for it in analysis.students)
+    say_table([["rank", "id", "name", "score"], *students], f"Out of {analysis.full_marks:g}")
+    items = ([str(it.id), shown(it.correct_rate, ".0%"), shown(it.discrimination, ".2f")] for it in analysis.items)
+    say_table([["question", "correct", "discrimination"], *items], f"KR-20: {shown(analysis.reliability, '.2f')}")
+    for it in analysis.items:
+        if it.suspect_key:
+            opinion = (
+                f"; the engine chooses {it.engine_answer} ({it.engine_confidence:.0%})" if it.engine_answer else ""
+            )
+            say(
+                f"Question {it.id}: the key is {it.key}, but strong students chose {it.suspect_key}{opinion}.", fg="red"
+            )
+        if it.unmarked:
+            say(f"Question {it.id}: {it.unmarked} answers need marking by hand; put their points in the sheet.")

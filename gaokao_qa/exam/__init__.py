@@ -1,0 +1,1 @@
+"""Gives a paper, marks it, and analyses the results."""

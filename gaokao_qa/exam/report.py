@@ -1,0 +1,186 @@
+"""An analysis for the teacher, in Chinese: tables, plots, a page and a workbook."""
+
+import io
+from base64 import b64encode
+from collections.abc import Sequence
+from statistics import mean, median, pstdev
+
+import jinja2
+import numpy as np
+import orjson
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Font
+
+from gaokao_qa.exam.analysis import Analysis, ItemResult
+from gaokao_qa.export import set_cell, workbook_bytes
+from gaokao_qa.export.output import printable
+from gaokao_qa.syllabus import lessons
+
+Table = list[list[object]]  # the first row is the headings
+FILES = ("report.html", "results.xlsx", "results.json")
+_KINDS = {"single": "单选", "multi": "多选", "true_false": "判断", "fill_in": "填空", "essay": "主观题"}
+_WEAK_DISCRIMINATION = 0.2
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("gaokao_qa.exam"), autoescape=True)
+
+
+class Share(float):
+    """A number that is shown as a percentage."""
+
+    def __str__(self) -> str:
+        return f"{self:.0%}"
+
+
+def tables(analysis: Analysis) -> dict[str, Table]:
+    """Each table that has rows, by its Chinese name."""
+    found = {
+        "概况": _summary(analysis),
+        "待复核的答案": _suspects(analysis.items),
+        "成绩": _scores(analysis),
+        "试题分析": _items(analysis),
+        "选项分析": _options(analysis.items),
+        "各课掌握": _mastery(analysis),
+    }
+    return {name: table for name, table in found.items() if len(table) > 1}
+
+
+def _share(value: float | None) -> Share | None:
+    return None if value is None else Share(value)
+
+
+def _two_places(value: float | None) -> float | None:
+    return None if value is None else round(value, 2)
+
+
+def _lesson_title(lesson: str | None) -> str | None:
+    return f"{lessons()[lesson].book} {lessons()[lesson].title}" if lesson in lessons() else lesson
+
+
+def _summary(analysis: Analysis) -> Table:
+    headings: list[object] = [
+        "人数",
+        "满分",
+        "平均分",
+        "中位数",
+        "最高分",
+        "最低分",
+        "标准差",
+        "信度（KR-20）",
+        "待批份数",
+    ]
+    if not (scores := [student.score for student in analysis.students]):
+        return [headings]
+    figures = (analysis.full_marks, mean(scores), median(scores), max(scores), min(scores), pstdev(scores))
+    waiting = sum(None in student.points for student in analysis.students)
+    return [headings, [len(scores), *map(_two_places, (*figures, analysis.reliability)), waiting]]
+
+
+def _suspects(items: Sequence[ItemResult]) -> Table:
+    table: Table = [["题号", "原答案", "高分组选原答案", "更可能的答案", "高分组选此项", "系统的选择", "系统的把握"]]
+    for it in items:
+        if it.suspect_key and it.key:
+            shares = [part for label in (it.key, it.suspect_key) for part in (label, Share(it.options[label].top))]
+            table.append([it.id, *shares, it.engine_answer, _share(it.engine_confidence)])
+    return table
+
+
+def _scores(analysis: Analysis) -> Table:
+    ability = ["能力值"] if analysis.model else []
+    table: Table = [["名次", "学号", "姓名", "总分", *ability, *(f"第{item.id}题" for item in analysis.items)]]
+    for it in sorted(analysis.students, key=lambda student: student.rank):
+        points = ["待批" if own is None else _two_places(own) for own in it.points]
+        table.append(
+            [it.rank, it.id, it.name, _two_places(it.score), *[_two_places(it.ability)][: len(ability)], *points]
+        )
+    return table
+
+
+def _items(analysis: Analysis) -> Table:
+    model = [f"{analysis.model.upper()} {name}" for name in ("斜率", "难度")] if analysis.model else []
+    headings = ["题号", "题型", "分值", "答案", "正确率", "得分率", "未答", "区分度", "用时（秒）", "所属课", *model]
+    table: Table = [[*headings]]
+    for it in analysis.items:
+        rates = map(_share, (it.correct_rate, it.score_rate, it.blank_rate))
+        hardness = -it.intercept / it.slope if it.slope and it.intercept is not None else None
+        row = [it.id, _KINDS[it.kind], it.points, None if it.kind == "essay" else it.key, *rates]
+        row += [_two_places(it.discrimination), it.seconds, _lesson_title(it.lesson)]
+        table.append([*row, *map(_two_places, [it.slope, hardness][: len(model)])])
+    return table
+
+
+def _options(items: Sequence[ItemResult]) -> Table:
+    table: Table = [["题号", "选项", "是答案", "全体", "高分组", "低分组"]]
+    for it in items:
+        for label, shares in it.options.items():
+            table.append([it.id, label, "✓" * (label in (it.key or "")), *map(Share, vars(shares).values())])
+    return table
+
+
+def _mastery(analysis: Analysis) -> Table:
+    table: Table = [["学号", "姓名", *map(_lesson_title, analysis.mastery)]]
+    rows = [("", "全体", analysis.mastery), *((it.id, it.name, it.mastery) for it in analysis.students)]
+    for number, name, own in rows if analysis.mastery else ():
+        table.append([number, name, *(_share(own.get(lesson)) for lesson in analysis.mastery)])
+    return table
+
+
+def plots(analysis: Analysis) -> dict[str, bytes]:
+    """SVG plots by their captions. Their Chinese is in the captions, since Matplotlib has no font for it."""
+    drawings = {
+        "分数分布（横轴为总分，纵轴为人数）": _draw_scores,
+        "各题的得分率（横轴）与区分度（纵轴）。虚线以下的题区分不出学生，红色的题答案待复核": _draw_items,
+    }
+    drawn = {}
+    for caption, draw in drawings.items() if analysis.students else ():
+        figure = Figure((5.2, 3.4), layout="constrained")
+        draw(axes := figure.subplots(), analysis)
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+        drawn[caption] = svg.getvalue()
+    return drawn
+
+
+def _draw_scores(axes: Axes, analysis: Analysis) -> None:
+    step = max(round(analysis.full_marks / 20), 1)
+    edges = np.arange(-0.5, analysis.full_marks + step, step)
+    axes.hist([student.score for student in analysis.students], edges.tolist(), color="#3b6ea5", rwidth=0.9)
+    axes.locator_params(integer=True)
+
+
+def _draw_items(axes: Axes, analysis: Analysis) -> None:
+    for number, it in enumerate(analysis.items, 1):
+        if it.score_rate is not None and it.discrimination is not None:
+            place, label = (it.score_rate, it.discrimination), str(it.id if str(it.id).isascii() else number)
+            axes.scatter(*place, 18, "#c0392b" if it.suspect_key else "#3b6ea5")
+            axes.annotate(label, place, (3, 3), textcoords="offset points", fontsize=8, parse_math=False)
+    axes.axhline(_WEAK_DISCRIMINATION, color="grey", linestyle="--", linewidth=0.8)
+    axes.set_xlim(0, 1.02)
+
+
+def workbook(analysis: Analysis) -> bytes:
+    """A sheet for each table. Names and ids stay text."""
+    book = Workbook()
+    for name, table in tables(analysis).items():
+        sheet = book.create_sheet(name)
+        for line, row in enumerate(table, 1):
+            for column, value in enumerate(row, 1):
+                set_cell(cell := sheet.cell(line, column), float(value) if isinstance(value, Share) else value)
+                if isinstance(value, Share):
+                    cell.number_format = "0%"
+        for heading, *cells in sheet.iter_cols(max_row=min(len(table), 50)):
+            heading.font, heading.alignment = Font(bold=True), Alignment(wrap_text=True, vertical="top")
+            widest = max(len(str(cell.value or "").encode("gb18030")) for cell in cells)
+            sheet.column_dimensions[heading.column_letter].width = min(max(widest + 2, 12), 50)
+        sheet.freeze_panes = "A2"
+    if len(book.worksheets) > 1:
+        book.remove(book.worksheets[0])
+    return workbook_bytes(book)
+
+
+def report_files(analysis: Analysis, title: str) -> dict[str, bytes]:
+    """Each of FILES, by its name."""
+    drawn = {caption: b64encode(svg).decode() for caption, svg in plots(analysis).items()}
+    page = _TEMPLATES.get_template("report.html").render(title=title, tables=tables(analysis), plots=drawn)
+    figures = orjson.dumps(analysis.to_json(), option=orjson.OPT_INDENT_2)
+    return dict(zip(FILES, (printable(page).encode(), workbook(analysis), figures), strict=True))
