@@ -98,6 +98,10 @@ def _headed(rows: list[Row], name: str, questions: Sequence[Question]) -> tuple[
 
 
 def _is_student(cells: Sequence[str], columns: _Columns) -> bool:
+    """A key, a total and a note below the table, such as 制表人：…, are not."""
+    filled = [fold(cell) for cell in cells if cell.strip()]
+    if len(filled) == 1 and (":" in filled[0] or not squeeze(filled[0])):
+        return False
     return not any(_NO_STUDENT.fullmatch(fold(_cell(cells, at))) for at in (columns.id, columns.name))
 
 
