@@ -19,9 +19,9 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.export import set_cell, table_bytes, workbook_bytes
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.questions.fields import field_of
+from gaokao_qa.questions.formats.tables import Row, delimited_rows, has_header, table_entries
+from gaokao_qa.questions.formats.workbook import sheets
 from gaokao_qa.questions.groups import questions_in
-from gaokao_qa.questions.tables import Row, delimited_rows, has_header, table_entries
-from gaokao_qa.questions.workbook import sheets
 
 _FILLED = PatternFill("solid", fgColor="FFF2CC")
 

@@ -12,7 +12,7 @@ from gaokao_qa.answer import Answer, Status
 from gaokao_qa.common.files import read_text
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
-from gaokao_qa.questions.json_records import json_entries
+from gaokao_qa.questions.formats.json_records import json_entries
 from gaokao_qa.text import fold
 
 Result = TypeVar("Result")

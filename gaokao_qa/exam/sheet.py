@@ -8,8 +8,8 @@ from typing import Literal
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam.marking import Script, kind_of, points_of
 from gaokao_qa.questions import Question
-from gaokao_qa.questions.tables import Row
-from gaokao_qa.questions.workbook import tables_in
+from gaokao_qa.questions.formats.tables import Row
+from gaokao_qa.questions.formats.workbook import tables_in
 from gaokao_qa.text import fold, squeeze
 
 MAX_STUDENTS = 100_000

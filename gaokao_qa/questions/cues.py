@@ -2,7 +2,7 @@
 
 import re
 
-from gaokao_qa.questions.word import FIGURE
+from gaokao_qa.questions.formats.document import FIGURE
 
 _PICTURE = re.compile(rf"{re.escape(FIGURE)}|\[图片\]|<img\b|!\[|\\includegraphics")
 _KINDS = (

@@ -6,8 +6,8 @@ from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.fields import sort_fields
-from gaokao_qa.questions.paper import paper_entries
-from gaokao_qa.questions.published import flatten
+from gaokao_qa.questions.formats.published import flatten
+from gaokao_qa.questions.paper.entries import paper_entries
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry
 from gaokao_qa.questions.records import build, check_length

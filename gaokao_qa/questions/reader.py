@@ -8,20 +8,16 @@ from typing import Any
 from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes, zip_members
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
+from gaokao_qa.questions.formats.binary import document_in
+from gaokao_qa.questions.formats.json_records import is_json, json_entries
+from gaokao_qa.questions.formats.published import gkhmc_entries
+from gaokao_qa.questions.formats.tables import Row, delimited_rows, has_header, table_entries
+from gaokao_qa.questions.formats.workbook import sheets
 from gaokao_qa.questions.groups import questions_in
-from gaokao_qa.questions.json_records import is_json, json_entries
-from gaokao_qa.questions.paper import paper_entries
-from gaokao_qa.questions.published import gkhmc_entries
+from gaokao_qa.questions.paper.entries import paper_entries
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry, Reading
-from gaokao_qa.questions.tables import delimited_rows, has_header, table_entries
-from gaokao_qa.questions.word import word_lines
-from gaokao_qa.questions.workbook import sheets
 
-_OLD_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .docx or .xlsx without a password",
-    b"{\\rtf": "an RTF file; save it as .docx",
-}
 _MARKDOWN = re.compile(r"(?m)^(?:#{1,6} |[-*] [A-H][.．、)]|```)|\*\*[^*\s][^*\n]{0,200}[^*\s\d]\*\*|!\[")
 
 
@@ -78,13 +74,20 @@ def question_from(record: Mapping[str, Any] | str, *, need_options: bool = True)
 
 def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entry]:
     if isinstance(data, bytes):
-        if data.startswith(b"%PDF"):
-            raise InputError(f"{name}: a PDF; copy its text into a .txt file, or save it as .docx", "pdf")
-        for signature, what in _OLD_FORMATS.items():
-            if data.startswith(signature):
-                raise InputError(f"{name}: {what}", "unreadable_document")
+        if document := document_in(data, name, unzipped_limit):
+            return _table_entries({"": [(at, line.split("\t")) for at, line in enumerate(document.lines, 1)]})
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(
+                f"{name}: an old or password-protected Office file; save it as .docx or .xlsx without a password",
+                "unreadable_document",
+            )
         if data.startswith(b"PK\x03\x04"):
-            return _office_entries(data, name, unzipped_limit)
+            if not any(member.startswith("xl/") for member in zip_members(data, name, unzipped_limit)):
+                raise InputError(
+                    f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those",
+                    "unreadable_document",
+                )
+            return _table_entries(sheets(data, name))
     text = decode(data, name)
     if is_json(text):
         return json_entries(text)
@@ -96,17 +99,7 @@ def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entr
     return paper_entries((plain_markdown(text) if is_markdown else text).split("\n"))
 
 
-def _office_entries(data: bytes, name: str, unzipped_limit: int) -> Iterator[Entry]:
-    folders = {member.partition("/")[0] for member in zip_members(data, name, unzipped_limit)}
-    if "word" in folders:
-        tables = {"": [(at, line.split("\t")) for at, line in enumerate(word_lines(data, name), 1)]}
-    elif "xl" in folders:
-        tables = sheets(data, name)
-    else:
-        raise InputError(
-            f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those",
-            "unreadable_document",
-        )
+def _table_entries(tables: dict[str, list[Row]]) -> Iterator[Entry]:
     banks = {sheet: rows for sheet, rows in tables.items() if has_header(rows)}
     for sheet, rows in (banks or tables).items():
         for entry in table_entries(rows) if banks else paper_entries(["\t".join(cells) for _, cells in rows]):

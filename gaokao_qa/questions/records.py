@@ -9,8 +9,8 @@ from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
 from gaokao_qa.questions.cues import is_multi_select, needs_figure
-from gaokao_qa.questions.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
-from gaokao_qa.questions.options import cut_options, split_options, without_labels
+from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
+from gaokao_qa.questions.paper.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.syllabus import lesson_named

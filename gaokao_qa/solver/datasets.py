@@ -10,7 +10,7 @@ from typing import Any
 
 from gaokao_qa.common.files import read_text
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.json_records import json_entries
+from gaokao_qa.questions.formats.json_records import json_entries
 from gaokao_qa.solver.expression import Expression, Value, evaluate, parse
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.templates import ground

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from gaokao_qa.common import files
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import WIKIPEDIA, Page, Source, title_for_id
-from gaokao_qa.questions.json_records import json_entries
-from gaokao_qa.questions.published import flatten
+from gaokao_qa.questions.formats.json_records import json_entries
+from gaokao_qa.questions.formats.published import flatten
 from index_build.sources.batch import Batch, blocks, from_text
 from index_build.sources.extracts import extracted_record, json_pages
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from gaokao_qa.common import files
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
-from gaokao_qa.questions.json_records import json_entries
+from gaokao_qa.questions.formats.json_records import json_entries
+from gaokao_qa.questions.formats.word import word_lines
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.word import word_lines
 from gaokao_qa.text import fold
 from index_build.sources.batch import from_text
 from index_build.sources.corpora import contents_record

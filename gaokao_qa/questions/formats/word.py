@@ -7,8 +7,8 @@ from typing import Any
 
 from gaokao_qa.common.files import open_zip
 from gaokao_qa.errors import InputError
+from gaokao_qa.questions.formats.document import FIGURE
 
-FIGURE = "[图]"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _SHOWN = {
     "tab": "\t",

@@ -2,9 +2,9 @@
 
 from string import ascii_uppercase as LETTERS
 
-from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
-from gaokao_qa.questions.layout import tidy, unwrap
-from gaokao_qa.questions.word import FIGURE
+from gaokao_qa.questions.formats.document import FIGURE
+from gaokao_qa.questions.paper.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
+from gaokao_qa.questions.paper.layout import tidy, unwrap
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gaokao_qa.common.files import decode, zip_members
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.tables import Row, separated_rows
+from gaokao_qa.questions.formats.tables import Row, separated_rows
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _MAX_COLUMNS = 200

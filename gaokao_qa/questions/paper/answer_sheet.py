@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.blocks import Block
-from gaokao_qa.questions.keys import listed_keys
-from gaokao_qa.questions.notes import concluded_key
+from gaokao_qa.questions.paper.blocks import Block
+from gaokao_qa.questions.paper.keys import listed_keys
+from gaokao_qa.questions.paper.notes import concluded_key
 from gaokao_qa.questions.reading import Entry
 from gaokao_qa.questions.values import split_key
 
