@@ -26,7 +26,7 @@ def simulated(cases: Sequence[Case], accuracy: float, votes: bool) -> list[Case]
     def changed(case: Case, odds: Floats) -> Case:
         chances = softmax(odds + bonus * (np.arange(len(odds)) == case.key))
         vote = np.eye(len(odds))[chances.argmax()]
-        return replace(case, verdict=Verdict((vote if votes else chances).tolist(), is_vote=votes))
+        return replace(case, verdict=Verdict(vote.tolist(), "vote") if votes else Verdict(chances.tolist()))
 
     return list(map(changed, cases, log_odds))
 

@@ -64,7 +64,7 @@ def test_a_users_mix_wins_over_the_shipped_one_and_a_damaged_one_is_named():
 
 def test_a_version_1_mix_opens(models):
     shutil.copytree(Path(__file__).parents[1] / "released/mixes", models / "mixes")
-    assert mix_for("small") == Mix(0.5, 0.25, 2.0, [0.1, 0.0, -0.1, 0.0], 0.75)
+    assert mix_for("small") == Mix(0.5, 0.25, 0.4, 2.0, [0.1, 0.0, -0.1, 0.0], 0.75)
 
 
 def test_train_fits_the_mix_that_is_then_used(serve, tmp_path, engine_of):
@@ -84,11 +84,23 @@ class LikesA:
     """A scored model that knows the answer, but gives the first place nine times its due."""
 
     name = identity = "likes-a"
-    concurrency, evidence_characters, is_scored = 1, 20, True
+    concurrency, evidence_characters = 1, 20
 
     def choose(self, prompt, question, check):
         knowledge = np.array([4.0 if text == "郡县制" else 1.0 for text in question.options.values()])
         return Verdict.of((knowledge * [9, 1, 1, 1]).tolist())
+
+    def judge(self, prompt, check):
+        return 2.0 if "郡" in prompt.splitlines()[-1] else -1.0
+
+
+def test_statements_are_judged_one_by_one():
+    reader = ModelReader("local", LikesA(), closed_book=False, prose=False, mix=None, cache=True)
+    options = {"A": "①②", "B": "①③", "C": "②③", "D": "②④"}
+    question = Question("秦朝的措施有①行分封②设郡县③置郡守④开科举", options)
+    verdict = reader.verdict(question, ANSWER)
+    assert (verdict.source, np.argmax(verdict.chances)) == ("statements", 2)
+    assert reader.verdict(question, ANSWER) == verdict
 
 
 def test_reading_the_options_backwards_too_evens_out_a_liking_for_a_place():

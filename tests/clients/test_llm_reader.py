@@ -117,7 +117,7 @@ def test_scores_come_from_usable_logprobs_at_the_choice(serve, at_choice, confid
     tokens = logprobs({"<think>C": 1}, {"A": 0.9, "D": 0.1}, {"\ufffd": 1}, at_choice, {"。": 1}, {"B": 1})
     server = serve(lambda _: chat("A项错误，故选C。B项也错。", logprobs=tokens))
     verdict = LLMReader(server.url, "small").verdict(QUESTION, ANSWER)
-    assert (verdict.chances[2], verdict.is_vote) == (pytest.approx(confidence), confidence == 1)
+    assert (verdict.chances[2], verdict.source == "vote") == (pytest.approx(confidence), confidence == 1)
     assert sum(verdict.chances) == pytest.approx(1)
     assert LLMReader(server.url, "small").verdict(QUESTION, ANSWER) == verdict
 

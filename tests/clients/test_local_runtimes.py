@@ -86,6 +86,7 @@ def test_the_reader_scores_writes_and_refuses_what_is_too_long(tmp_path, monkeyp
     answer, long = reader.read_all([(QUESTION, ANSWER), (Question("长" * 2000, QUESTION.options), ANSWER)])
     assert (answer.decided_by, sum(answer.scores.values())) == ("model", pytest.approx(1, abs=1e-4))
     assert long.status == "failed"
+    assert reader.verdict(Question("有①甲②乙③丙", {"A": "①②", "B": "②③"}), ANSWER).source == "statements"
     if not has_gpu:  # llama.cpp refuses the broken UTF-8 that random weights write
         assert 0 < len(reader.generate("the", 5)) <= 15
 

@@ -48,7 +48,6 @@ _SETTINGS = {"logprobs": ("logprobs", "top_logprobs"), "temperature": ("temperat
 class Endpoint:
     """Sends prompts. A fault of one request is a ReplyError; one that every request would meet is an InputError."""
 
-    is_scored = False
     evidence_characters = 1200  # with a question and a reply, this fits a context of 4,096 tokens
 
     def __init__(self, url: str, model: str, concurrency: int, timeout: float, max_tokens: int) -> None:
@@ -70,7 +69,7 @@ class Endpoint:
             raise ReplyError(f"cut off at the token limit; {error}" if completion.cut_off else error) from None
         chances = completion.chances(list(question.options), reply.choice, reply.position)
         vote = [float(letter == reply.choice) for letter in question.options]
-        return Verdict(chances or vote, is_vote=not chances, reasons=reply.explanation)
+        return Verdict(chances or vote, "letters" if chances else "vote", reply.explanation)
 
     def generate(self, prompt: str, max_tokens: int, check: Check) -> str:
         """The reply. The endpoint's own limit holds in place of `max_tokens`, since a model may think first."""

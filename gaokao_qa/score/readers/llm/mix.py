@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import orjson
@@ -25,10 +26,13 @@ _SKIPPING_COST = 0.01  # of log loss, on average over all questions
 
 @dataclass(frozen=True)
 class Verdict:
-    """A model's probability for each option or, as a vote, 1 for its choice. `reasons` are any that it gave unasked."""
+    """A model's probability for each option, and any reasons that it gave with them.
+
+    They come from the letters' odds, from judging the ①②③ statements one by one, or as a vote of 1 for its choice.
+    """
 
     chances: list[float]
-    is_vote: bool = False
+    source: Literal["letters", "statements", "vote"] = "letters"
     reasons: str = ""
 
     @classmethod
@@ -48,14 +52,16 @@ class Case:
 
 @dataclass(frozen=True)
 class Mix:
-    """softmax(`method` log(score) + `model` log(chance) + the letter's weight), with `vote` for a bare choice.
+    """softmax(`method` log(score) + `model` log(chance) + the letter's weight).
 
+    `statements` and `vote` take the place of `model` for verdicts from those sources.
     The model is not asked where the method's confidence reaches `sure`. The defaults are for a model of unknown
     quality: the method can overrule it only where it wavers, or where the method is far surer of another option.
     """
 
     method: float = 0.3
     model: float = 0.5
+    statements: float = 0.5
     vote: float = 1.4
     letters: Sequence[float] = (0.0,) * _LETTERS
     sure: float = 0.9
@@ -63,7 +69,7 @@ class Mix:
     @property
     def weights(self) -> Floats:
         """Of the `columns`."""
-        return np.array([self.method, self.model, self.vote, *self.letters])
+        return np.array([self.method, self.model, self.statements, self.vote, *self.letters])
 
     def chances(self, scores: Sequence[float] | None, verdict: Verdict) -> Floats:
         """Each option's probability. With no scores, it is the model's alone, without its letter bias."""
@@ -84,18 +90,20 @@ def columns(scores: Sequence[float] | None, verdict: Verdict) -> Floats:
     """Options by what the mix weighs."""
     chances, nothing = np.array(verdict.chances), np.zeros(len(verdict.chances))
     of_method = nothing if scores is None else np.log(np.maximum(scores, _METHOD_FLOOR))
-    of_model = (nothing, chances) if verdict.is_vote else (np.log(np.maximum(chances, _MODEL_FLOOR)), nothing)
-    return np.column_stack([of_method, *of_model, np.eye(len(chances), _LETTERS)])
+    said = chances if verdict.source == "vote" else np.log(np.maximum(chances, _MODEL_FLOOR))
+    of_model = [said * (verdict.source == source) for source in ("letters", "statements", "vote")]
+    letters = np.eye(len(chances), _LETTERS) * (verdict.source != "statements")
+    return np.column_stack([of_method, *of_model, letters])
 
 
 def fit_mix(cases: Sequence[Case]) -> Mix:
     """The likeliest weights, and the lowest confidence from which skipping the model costs next to nothing."""
     right = [np.arange(len(case.scores)) == case.key for case in cases]
     weights = fit_conditional_logit([columns(it.scores, it.verdict) for it in cases], right, Mix().weights, _PULL)
-    method, model, vote, *letters = weights.round(3).tolist()
+    method, model, statements, vote, *letters = weights.round(3).tolist()
 
     def skipping_from(sure: float) -> tuple[int, float]:
-        answers = [(Mix(method, model, vote, letters, sure).decide(case), case.key) for case in cases]
+        answers = [(Mix(method, model, statements, vote, letters, sure).decide(case), case.key) for case in cases]
         losses = [-np.log(max(chances[key], _METHOD_FLOOR)) for chances, key in answers]
         return sum(chances.argmax() != key for chances, key in answers), float(np.mean(losses))
 
@@ -106,7 +114,7 @@ def fit_mix(cases: Sequence[Case]) -> Mix:
         if errors_then > errors or loss_then > loss + _SKIPPING_COST:
             break
         sure = level
-    return Mix(method, model, vote, letters, sure)
+    return Mix(method, model, statements, vote, letters, sure)
 
 
 def mix_for(model: str) -> Mix:

@@ -13,6 +13,7 @@ from gaokao_qa.score.polarity import WRONG_CLAIM
 from gaokao_qa.text import bigrams, fold, sentence_spans
 
 REPLY_OPENING = "答案是："
+YES, NO = ("是", "是的"), ("否", "不", "不是")  # how a reply to a statement may begin
 _TASK = "请回答下面的高考单项选择题。"
 _WITH_REASONS = f"先写“{REPLY_OPENING}”和选项的字母，再写一两句理由。"
 _WITH_EVIDENCE = "资料可能与题目无关。"
@@ -70,6 +71,12 @@ def _sentences_in(passages: Sequence[Evidence]) -> dict[Evidence, int]:
 def choice_prompt(question: Question, evidence: Sequence[Evidence], with_reasons: bool) -> str:
     """One user message, since some chat templates have no system role. What never changes comes first."""
     return _prompt(_TASK + _WITH_REASONS * with_reasons, question, evidence, with_reasons)
+
+
+def statement_prompt(question: Question, evidence: Sequence[Evidence], statement: str) -> str:
+    """Asks whether one of the ①②③ statements holds. The prompts of one question differ only at their ends."""
+    asked = _prompt(_TASK, replace(question, options={}), evidence, False)
+    return f"{asked}\n\n“{statement}”是否正确且符合题意？只回答是或否。"
 
 
 def prose_prompt(question: Question, evidence: Sequence[Evidence], letters: str) -> str:

@@ -4,21 +4,23 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from threading import Event
-from typing import Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.common import network
-from gaokao_qa.common.probability import shares
+from gaokao_qa.common.probability import shares, softmax
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers import Cancelled
-from gaokao_qa.score.readers.llm.cache import cached
+from gaokao_qa.score.readers.llm.cache import Output, cached
 from gaokao_qa.score.readers.llm.completion import ReplyError
 from gaokao_qa.score.readers.llm.excerpts import check_citations, whole_sentences
 from gaokao_qa.score.readers.llm.mix import Mix, Verdict, mix_for
-from gaokao_qa.score.readers.llm.prompt import choice_prompt, prose_prompt, select_evidence
+from gaokao_qa.score.readers.llm.prompt import choice_prompt, prose_prompt, select_evidence, statement_prompt
 
 Check = Callable[[], object]  # raises Cancelled once the caller has given up
 _NAMES_OTHERS = re.compile(r"以上(?:[都均皆全]|[各三两]项|说法|选项)|上述|\b[A-D]\b|[A-D][和与、或项]")
@@ -32,13 +34,20 @@ class LanguageModel(Protocol):
     identity: object  # under which its outputs are kept
     concurrency: int
     evidence_characters: int
-    is_scored: bool  # whether its letters' probabilities are read off at once, in place of a written reply
 
     def choose(self, prompt: str, question: Question, check: Check) -> Verdict:
         """Its verdict on the question that the prompt puts."""
 
     def generate(self, prompt: str, max_tokens: int, check: Check) -> str:
         """Its reply."""
+
+
+@runtime_checkable
+class ScoredModel(Protocol):
+    """A model whose probabilities are read off without a written reply, and which rereads no prompt's beginning."""
+
+    def judge(self, prompt: str, check: Check) -> float:
+        """The log odds that it replies yes."""
 
 
 class ModelReader:
@@ -66,31 +75,33 @@ class ModelReader:
     def verdict(self, question: Question, answer: Answer) -> Verdict:
         """The model's own opinion, given the evidence that the method found.
 
-        A model that is scored reads the options backwards too, which evens out its liking for a letter or a place.
+        A model that is scored judges ①②③ statements one by one, since a small one loses track of their combinations.
+        Other options it reads backwards too, which evens out its liking for a letter or a place.
         """
         given = self._given(question, answer, self.model.evidence_characters)
+        if not isinstance(self.model, ScoredModel):
+            return self._chosen(question, given)
+        if (logic := analyse(question)).kind == "combination" and logic.sign > 0:
+            prompts = (statement_prompt(question, given, statement) for statement in logic.claims)
+            judged = [self._kept(prompt, partial(self.model.judge, prompt, self._check), float) for prompt in prompts]
+            return Verdict(softmax(logic.by_option(np.array(judged))).tolist(), "statements")
         forwards = self._chosen(question, given)
-        if not self.model.is_scored or any(map(_NAMES_OTHERS.search, question.options.values())):
+        if any(map(_NAMES_OTHERS.search, question.options.values())):
             return forwards
         options = dict(zip(question.options, reversed(question.options.values()), strict=True))
         backwards = self._chosen(replace(question, options=options), given)
         return Verdict.of(np.sqrt(np.multiply(forwards.chances, backwards.chances[::-1])).tolist())
 
     def _chosen(self, question: Question, given: list[Evidence]) -> Verdict:
-        prompt = choice_prompt(question, given, with_reasons=not self.model.is_scored)
+        prompt = choice_prompt(question, given, with_reasons=not isinstance(self.model, ScoredModel))
+        return self._kept(prompt, partial(self.model.choose, prompt, question, self._check), lambda it: Verdict(**it))
 
-        def ask() -> Verdict:
-            return self.model.choose(prompt, question, self._check)
-
-        return cached([self.model.identity, prompt], ask, lambda stored: Verdict(**stored)) if self._cache else ask()
+    def _kept(self, request: object, ask: Callable[[], Output], restore: Callable[[Any], Output]) -> Output:
+        return cached([self.model.identity, request], ask, restore) if self._cache else ask()
 
     def generate(self, prompt: str, max_tokens: int = 256) -> str:
         """The model's reply to any prompt, or ReplyError."""
-
-        def ask() -> str:
-            return self.model.generate(prompt, max_tokens, self._check)
-
-        return cached([self.model.identity, prompt, max_tokens], ask, str) if self._cache else ask()
+        return self._kept([prompt, max_tokens], partial(self.model.generate, prompt, max_tokens, self._check), str)
 
     def explained(self, question: Question, answer: Answer) -> Answer:
         """The answer with a 解析 in prose for its choice. If the model fails, it has none."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import log
 from pathlib import Path
 from threading import Lock
 
@@ -11,12 +12,13 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers.llm.completion import letter_chances
 from gaokao_qa.score.readers.llm.mix import Mix, Verdict
-from gaokao_qa.score.readers.llm.prompt import REPLY_OPENING
+from gaokao_qa.score.readers.llm.prompt import NO, REPLY_OPENING, YES
 from gaokao_qa.score.readers.llm.reader import Check, ModelReader
 from gaokao_qa.score.readers.local import store
 from gaokao_qa.score.readers.local.runtimes import LlamaCpp, OnnxRuntime, gpu
 
 _MARKER = re.compile(r"<(?=[|｜/A-Za-z][^\s<>]*>)")  # as in <|im_end|>, which in a question is only text
+_UNLISTED = 1e-6  # the probability of a reply that is not among the likeliest
 _MOST_THREADS = 8  # beyond which a laptop has only its slow cores and second threads
 
 
@@ -24,7 +26,6 @@ class LocalModel:
     """A model that is loaded when it is first asked, and then serves one caller at a time."""
 
     concurrency = 1
-    is_scored = True
     evidence_characters = 160
 
     def __init__(self, path: Path, threads: int, progress: store.Progress) -> None:
@@ -46,6 +47,13 @@ class LocalModel:
         chances = letter_chances(tokens)
         least = min((chance for _, chance in tokens), default=0)  # a letter that is not listed has no more than this
         return Verdict.of([chances.get(letter, least) for letter in question.options])
+
+    def judge(self, prompt: str, check: Check) -> float:
+        """The log odds of yes against no as the first token."""
+        with self._running() as runtime:
+            tokens = runtime.next_tokens(_MARKER.sub("< ", prompt), "", check)
+        yes, no = (sum(chance for token, chance in tokens if token.strip() in words) for words in (YES, NO))
+        return log((yes + _UNLISTED) / (no + _UNLISTED))
 
     def generate(self, prompt: str, max_tokens: int, check: Check) -> str:
         """The reply, without thinking."""
