@@ -1,13 +1,17 @@
 import os
 from pathlib import Path
 
+import httpx
 import pytest
+from argon2 import PasswordHasher, profiles
 from dumps import dump_xml
 from hypothesis import settings
 from postgres import new_database, postgres_server
+from workbench import log_in, serving
 
 from gaokao_qa import Engine
-from gaokao_qa.store import Database
+from gaokao_qa.store import Database, access
+from gaokao_qa.web import create_app
 from index_build.builder import build
 
 _HUB_CACHE = Path.home() / ".cache" / "huggingface"
@@ -97,3 +101,37 @@ def database_url(request, tmp_path):
 def database(database_url):
     with Database(database_url) as opened:
         yield opened
+
+
+@pytest.fixture
+def site_database(tmp_path):
+    """Override this with `database_url` to run a module's pages on PostgreSQL too."""
+    return tmp_path / "site.sqlite"
+
+
+@pytest.fixture
+def site(starter, site_database, monkeypatch):
+    """The whole application, with an empty bank and no password yet."""
+    monkeypatch.setattr(access, "HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
+    app = create_app(starter, database=site_database)
+    yield app
+    app.state.workbench.close()
+
+
+@pytest.fixture
+def desk(site):
+    return site.state.workbench.desk
+
+
+@pytest.fixture
+def stranger(site):
+    """A client of a real server, with no cookie."""
+    with serving(site) as client:
+        yield client
+
+
+@pytest.fixture
+def teacher(site, stranger):
+    """A client of the same server that is logged in, and follows redirects."""
+    with httpx.Client(base_url=stranger.base_url, trust_env=False, timeout=60, follow_redirects=True) as client:
+        yield log_in(client, site.state.workbench.link_token)

@@ -8,6 +8,7 @@ from gaokao_qa.bank.difficulty import Estimate, estimate_difficulty
 from gaokao_qa.bank.duplicates import Duplicate, find_duplicates
 from gaokao_qa.bank.fill import write_filled
 from gaokao_qa.bank.finder import Filter, Finder
+from gaokao_qa.bank.papers import Composed, Papers
 from gaokao_qa.bank.printing import write_papers
 from gaokao_qa.bank.similar import Match, Similarity
 from gaokao_qa.bank.store import Bank, Change
@@ -16,6 +17,7 @@ __all__ = [
     "Bank",
     "Blueprint",
     "Change",
+    "Composed",
     "Duplicate",
     "Estimate",
     "Filter",
@@ -23,6 +25,7 @@ __all__ = [
     "Labeller",
     "Match",
     "Paper",
+    "Papers",
     "Similarity",
     "assemble_papers",
     "estimate_difficulty",

@@ -17,7 +17,7 @@ from gaokao_qa.questions.question import Picture
 from gaokao_qa.store import Database
 
 Kind = Literal["import", "edit", "delete", "recover", "merge", "undo"]
-_LARGEST_ID = 2**31 - 1
+LARGEST_ID = 2**31 - 1
 
 
 class Change(NamedTuple):
@@ -103,7 +103,7 @@ class Bank:
     def undo(self, change: int) -> Change:
         """Put back what a change altered, and only that. This is itself a change, so it too can be undone."""
         with self.database.write() as connection:
-            undoing = CHANGES.update().where(CHANGES.c.id == min(max(change, 0), _LARGEST_ID), ~CHANGES.c.is_undone)
+            undoing = CHANGES.update().where(CHANGES.c.id == min(max(change, 0), LARGEST_ID), ~CHANGES.c.is_undone)
             if not connection.execute(undoing.values(is_undone=True)).rowcount:
                 message = f"there is no change {change} to undo, or it has been undone"
                 raise Refused(message, "no_change", status=404, advice="这项操作不存在，或已经撤销。")
@@ -144,7 +144,7 @@ def _with_origin(question: Question, source: str) -> Question:
 def _deleted_states(connection: sql.Connection, ids: Iterable[int]) -> dict[int, bool]:
     """Whether each question is deleted. Refuses an id that the bank never gave."""
     wanted, states = list(ids), dict[int, bool]()
-    for some in rows.in_batches(number for number in wanted if 0 < number <= _LARGEST_ID):
+    for some in rows.in_batches(number for number in wanted if 0 < number <= LARGEST_ID):
         found = connection.execute(sql.select(QUESTIONS.c.id, QUESTIONS.c.is_deleted).where(QUESTIONS.c.id.in_(some)))
         states |= {row.id: row.is_deleted for row in found}
     if missing := [number for number in wanted if number not in states]:

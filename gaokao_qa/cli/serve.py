@@ -1,13 +1,18 @@
 """The `serve` command."""
 
 import socket
-from typing import Annotated
+from contextlib import closing
+from threading import Thread
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.terminal import say
 from gaokao_qa.errors import InputError
+
+if TYPE_CHECKING:
+    from gaokao_qa.web.workbench import Workbench
 
 
 def serve(
@@ -22,14 +27,18 @@ def serve(
     llm_model: options.LLMModel = None,
     model: options.Model = None,
     retriever: options.RetrieverName = None,
+    database: options.DatabaseUrl = None,
+    reset_password: Annotated[bool, typer.Option("--reset-password", help="Forget the teacher's password.")] = False,
+    open_page: Annotated[bool, typer.Option("--open", help="Open the teacher's workbench in a browser.")] = False,
 ) -> None:
-    """Serve the web page, a JSON API and an OpenAI-compatible API.
+    """Serve the web page, the teacher's workbench, a JSON API and an OpenAI-compatible API.
 
     \b
     Examples:
-      gaokao-qa serve
+      gaokao-qa serve --open
       gaokao-qa serve --index zhwiki --host 0.0.0.0 --port 8080
     """
+    import webbrowser
     from ipaddress import ip_address
 
     import uvicorn
@@ -38,13 +47,37 @@ def serve(
 
     with _listen(host, port) as listener:
         engine = options.open_engine(index, model, retriever)
-        app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), [host, *(allow_host or [])])
+        hosts = [host, *(allow_host or [])]
+        app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), hosts, database)
+        workbench: Workbench = app.state.workbench
+        has_password = workbench.is_in_use and _has_password(workbench, reset_password, is_named=bool(database))
         address, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host
         say(f"Serving http://{name}:{port}/ (index: {engine.index.name}). Ctrl+C stops it.", err=True)
+        link = f"http://{name}:{port}/teacher/" + ("" if has_password else f"setup?token={workbench.link_token}")
+        say(f"Teacher's workbench 教师工作台{'' if has_password else '，设置密码'}: {link}", err=True)
         if not ip_address(address).is_loopback:
-            say("There is no login: anyone who can reach this port can use it and read the index.", err=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=75)).run([listener])
+            say("Only the workbench has a login: anyone who reaches this port can ask, and read the index.", err=True)
+        if open_page:
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        with closing(workbench):
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=75)).run([listener])
+
+
+def _has_password(workbench: "Workbench", reset: bool, is_named: bool) -> bool:
+    """A default database that cannot be opened does not stop the answering page and the API."""
+    from gaokao_qa.store import Access
+
+    try:
+        access = Access(workbench.database)
+        if reset:
+            access.forget_password()
+        return access.has_password()
+    except InputError as error:
+        if is_named or reset:
+            raise
+        say(f"warning: the workbench cannot be used: {error}", err=True)
+        return True
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -13,6 +13,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+import platformdirs
+
 from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
@@ -21,6 +23,11 @@ _FORMULA = re.compile(r"'*+(?![-+]?[\d.]*%?\Z)\s*[-=+@]")  # with any marks that
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
 _MARKDOWN_LINK = re.compile(r"(!?)\[([^\[\]\n]*+)\]\([^()\n]*+\)")
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it warns of is raised as an error
+
+
+def default_database() -> Path:
+    """Where the teacher's database is unless another is named."""
+    return platformdirs.user_data_path("gaokao-qa") / "bank.sqlite"
 
 
 def read_bytes(path: str | Path) -> bytes:

@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sql
 
+from gaokao_qa.common.files import default_database
 from gaokao_qa.errors import InputError
-from gaokao_qa.store.database import Database, default_file
+from gaokao_qa.store.database import Database
 
 _LEFT_OUT = ("alembic_version", "access_")  # a password and its sessions belong to the server, not to the bank
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -51,7 +52,7 @@ def _is_sound(source: Database) -> bool:
 
 
 def _set_aside(database: Database) -> Path:
-    folder = (database.file or default_file()).parent
+    folder = (database.file or default_database()).parent
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"before-restore-{datetime.now():%Y%m%d-%H%M%S-%f}.sqlite"
     path.touch(0o600, exist_ok=False)

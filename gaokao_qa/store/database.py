@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
 
+from gaokao_qa.common.files import default_database
 from gaokao_qa.errors import InputError, Refused
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -18,16 +18,11 @@ _WAIT_SECONDS = 60  # for another writer
 _WRITERS_LOCK = 0x6761_6F6B  # any number that other programs on the PostgreSQL server are unlikely to use
 
 
-def default_file() -> Path:
-    """Where the database is unless another is named."""
-    return platformdirs.user_data_path("gaokao-qa") / "bank.sqlite"
-
-
 class Database:
     """`location` is a SQLite file or a URL. By default it is GAOKAO_QA_DATABASE, else a file in the data folder."""
 
     def __init__(self, location: str | Path | None = None) -> None:
-        url = _url(location or os.environ.get("GAOKAO_QA_DATABASE") or default_file())
+        url = _url(location or os.environ.get("GAOKAO_QA_DATABASE") or default_database())
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.name = str(self.file or url.set(query={}).render_as_string(hide_password=True))
         self.engine = _sqlite(url) if self.file else _postgresql(url)

@@ -1,6 +1,8 @@
 """Puts the routes, the guards and the error handlers together."""
 
+import mimetypes
 from collections.abc import Collection
+from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -18,10 +20,21 @@ from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import Guard, refuse
 from gaokao_qa.web.schemas import Error
 from gaokao_qa.web.service import Service
+from gaokao_qa.web.workbench import Workbench
+
+# Windows takes these types from its registry, where they may be text/plain, and browsers then refuse the files.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("image/svg+xml", ".svg")
 
 
-def create_app(engine: Engine, reader: Reader | None = None, hosts: Collection[str] = ()) -> FastAPI:
-    """An ASGI application. `hosts` are the names, besides its own address, by which it may be reached."""
+def create_app(
+    engine: Engine, reader: Reader | None = None, hosts: Collection[str] = (), database: str | Path | None = None
+) -> FastAPI:
+    """An ASGI application. `hosts` are the names, besides its own address, by which it may be reached.
+
+    `database` is the teacher's, as for `Database`. It is opened when her workbench is first visited.
+    """
     app = FastAPIOffline(
         title="gaokao-qa",
         summary="Answers gaokao multiple-choice questions, with evidence.",
@@ -32,8 +45,10 @@ def create_app(engine: Engine, reader: Reader | None = None, hosts: Collection[s
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), refuse),
     )
     app.state.service = Service(engine, reader)
+    app.state.workbench = Workbench(app.state.service, database)
     for routes in (pages, api, chat, completions):
         app.include_router(routes.router)
+    app.mount("/teacher", app.state.workbench)
     app.mount("/static", StaticFiles(packages=[("gaokao_qa.web", "static")]))
     app.add_middleware(RequestBodyLimitMiddleware, LIMITS.upload_bytes)  # for bodies that state no length
     app.add_middleware(Guard, hosts)

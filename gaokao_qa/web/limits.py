@@ -26,6 +26,7 @@ class Limits:
 
 
 LIMITS = Limits()
+TEACHERS_UPLOAD_BYTES = 2**30  # a backup holds every picture
 
 
 def check_size(data: bytes, name: str) -> None:

@@ -69,7 +69,8 @@ class Guard:
             return refusal(403, "this Host is not served; start the server with --allow-host to add it", "foreign_host")
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return refusal(403, "requests from other web sites are refused", "foreign_origin")
-        if length.isdecimal() and int(length) > LIMITS.upload_bytes:
+        is_teachers = "/teacher/" in scope["path"]  # the workbench's gate sets its own limits
+        if length.isdecimal() and int(length) > LIMITS.upload_bytes and not is_teachers:
             return refusal(413, f"the upload is larger than the limit of {LIMITS.upload_bytes >> 20} MB", "too_large")
         return None
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from gaokao_qa import plugins
 from gaokao_qa.engine import Engine
@@ -20,6 +21,7 @@ from gaokao_qa.solver import Solver
 # A request names a method, but none of its settings, some of which are costly.
 MethodName = StrEnum("MethodName", {name: name for name in plugins.names("method", "retriever")})  # type: ignore[misc]
 DEFAULT_METHOD = MethodName("best")
+SESSION_COOKIE = "gaokao_qa_session"
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Service:
 
 async def _service(request: Request) -> Service:
     service: Service = request.app.state.service
+    if SESSION_COOKIE in request.cookies:
+        service = await run_in_threadpool(request.app.state.workbench.service_for, request)
     return service
 
 

@@ -1,13 +1,10 @@
 """A real server on a small index, whose answers are dictated so that no test depends on the ranker's weights."""
 
-import socket
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
-import httpx
 import pytest
-import uvicorn
 from web_samples import PAGES, Dictated
+from workbench import serving
 
 from gaokao_qa.engine import Engine
 from gaokao_qa.web import create_app
@@ -18,23 +15,6 @@ from index_build.builder import build
 def small_engine(tmp_path_factory):
     build([], folder := tmp_path_factory.mktemp("web") / "index", starter=False, pages=PAGES)
     return Engine.open(folder)
-
-
-@contextmanager
-def serving(app):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            with httpx.Client(
-                base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", trust_env=False, timeout=60
-            ) as it:
-                yield it
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 @pytest.fixture(scope="session")

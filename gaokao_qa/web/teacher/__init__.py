@@ -1,0 +1,39 @@
+"""The teacher's workbench. Any route that is added here needs her session, and her CSRF token unless it is a GET."""
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from gaokao_qa.errors import InputError
+from gaokao_qa.store import Database
+from gaokao_qa.web.rendering import problem
+from gaokao_qa.web.service import Service
+from gaokao_qa.web.teacher import login
+from gaokao_qa.web.teacher.desk import Desk
+from gaokao_qa.web.teacher.gate import Gate, check_csrf
+
+ROUTERS = [login.router]
+
+
+def create_teacher_app(database: Database, service: Service, link_token: str) -> FastAPI:
+    """The application that is mounted at /teacher."""
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        dependencies=[Depends(check_csrf)],
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), _explain),
+    )
+    app.state.desk = desk = Desk(database, service, link_token)
+    for router in ROUTERS:
+        app.include_router(router)
+    app.add_middleware(Gate, desk.access)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        message = f"{'.'.join(map(str, first['loc'][1:]))[:100]}: {first['msg']}"
+        error = InputError(message, "bad_parameter", advice="有一项没有填写，或填得不对。请检查后再试。")
+    assert isinstance(error, InputError | HTTPException)
+    return problem(request, error)

@@ -1,0 +1,36 @@
+"""What the teacher's pages work on."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from gaokao_qa.bank import Bank, Finder
+from gaokao_qa.bank.papers import Papers
+from gaokao_qa.store import Access, Database
+from gaokao_qa.web.service import Service
+from gaokao_qa.web.teacher.gate import Guesses
+
+
+class Desk:
+    """One for a server, shared by its threads."""
+
+    def __init__(self, database: Database, public: Service, link_token: str) -> None:
+        self.database, self.public, self.link_token = database, public, link_token
+        self.access, self.guesses = Access(database), Guesses()
+        self.bank = Bank(database)
+        self.finder, self.papers = Finder(self.bank, public.engine.index), Papers(self.bank)
+
+    def service(self) -> Service:
+        """The engine and the reader, with her notes."""
+        return self.public
+
+    def close(self) -> None:
+        """Stop any work in the background."""
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]

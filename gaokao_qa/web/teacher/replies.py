@@ -1,0 +1,42 @@
+"""What the teacher's routes return: a page in the shared layout, a move to another page, or a file."""
+
+from mimetypes import guess_type
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from gaokao_qa.web.rendering import render, way_to_root
+from gaokao_qa.web.service import SESSION_COOKIE
+from gaokao_qa.web.teacher.gate import csrf_token
+
+_NOTICE_COOKIE = "gaokao_qa_notice"
+_LONGEST_NOTICE = 200
+
+
+def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    """A template of the `teacher` folder, with any notice that the last request left."""
+    notice = dict(parse_qsl(request.cookies.get(_NOTICE_COOKIE, "")))
+    csrf = csrf_token(request.cookies.get(SESSION_COOKIE, ""))
+    response = render(request, f"teacher/{template}", status, csrf=csrf, notice=notice, **values)
+    if notice:
+        response.delete_cookie(_NOTICE_COOKIE)
+    return response
+
+
+def go_to(request: Request, path: str, notice: str = "", undo: int | None = None) -> Response:
+    """After a form, go to a path like `teacher/bank`, and say there what was done. `undo` is a change to the bank."""
+    target = way_to_root(request) + (path if path.startswith("teacher/") and path.isprintable() else "teacher/")
+    is_scripted = "x-stay" in request.headers  # the page's script sent the form, and moves on by itself
+    response = JSONResponse({"location": target}) if is_scripted else RedirectResponse(target, 303)
+    if notice:
+        left = urlencode({"text": notice[:_LONGEST_NOTICE], "undo": undo or ""})
+        response.set_cookie(_NOTICE_COOKIE, left, max_age=60, httponly=True, samesite="lax")
+    return response
+
+
+def download(content: bytes, name: str) -> Response:
+    """A file to save."""
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"}
+    return Response(content, headers=headers, media_type=guess_type(name)[0] or "application/octet-stream")
