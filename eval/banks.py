@@ -13,6 +13,7 @@ from gaokao_qa.questions.leakage import without_duplicates_of
 
 Part = Literal["evidence", "guide", "training"]
 EVIDENCE_QUESTIONS = 200
+_RECALL_STEM = 40  # characters; a shorter stem asks for bare recall, which the gaokao seldom does
 _GUIDE_EVERY = 3  # one question in so many guided the articles
 
 
@@ -44,5 +45,9 @@ def parts() -> dict[Part, list[Question]]:
 
 
 def training_questions() -> list[Question]:
-    """The scraped bank's share of the training part. Xiezhi's is mostly junior-high recall, unlike the gaokao."""
-    return [question for question in parts()["training"] if question.set != "xiezhi"]
+    """What the ranker learns from. Of Xiezhi, whose other subjects are mislabelled, only history set on a source."""
+    return [
+        question
+        for question in parts()["training"]
+        if question.set != "xiezhi" or (question.subject == "history" and len(question.stem) > _RECALL_STEM)
+    ]

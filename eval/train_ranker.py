@@ -1,6 +1,6 @@
 """Trains the shipped ranker: `python -m eval.train_ranker`.
 
-History questions are seen through several indexes, so that the weights hold up on any of them.
+Questions are seen through several indexes, so that the weights hold up on any of them.
 """
 
 import numpy as np
@@ -15,11 +15,11 @@ from gaokao_qa.training.fitting import Example
 
 # Each corpus, with how many of every 6 history questions and other questions are seen through it.
 CORPORA = {
-    "starter": (6, 3),
-    "starter+wiki": (3, 0),
-    "starter+wiki+large": (3, 1),
-    "starter+bank": (3, 1),
-    "wiki": (2, 1),
+    "starter": (6, 6),
+    "starter+wiki": (2, 1),
+    "starter+wiki+large": (2, 1),
+    "starter+bank": (2, 1),
+    "wiki": (1, 1),
 }
 
 
@@ -38,7 +38,7 @@ def main() -> None:
     """Fit, save the weights, and record the cross-validated accuracy by corpus and subject."""
     questions, seen = training_questions(), views()
     examples = [example for some in seen.values() for example in some]
-    trained_on = f"{len(questions):,} de-duplicated questions from the bank in Abner1zhou/Mark_the_KN"
+    trained_on = f"{len(questions):,} de-duplicated questions from Abner1zhou/Mark_the_KN and MikeGu721/XiezhiBenchmark"
     done = fit(examples, range(len(questions)), trained_on, progress=True)
     done.ranker.save(Output(SHIPPED, "train", force=True))
     marks: dict[str, list[bool]] = {}
