@@ -54,7 +54,8 @@ def assemble_papers(questions: Sequence[Question], blueprint: Blueprint, seed: i
     strict = [goal.name for goal in goals if goal.name not in weights]
     nearest = programme.solve(pool, dict.fromkeys(strict, 1.0) | dict.fromkeys(weights, 0.0))
     if not nearest:
-        raise InputError("sections: together they need more distinct questions than the bank has")
+        message = "sections: together they need more distinct questions than the bank has"
+        raise InputError(message, "too_few_questions", advice="各大题加起来，题库里不重复的题不够。请减少题数。")
     worst = [(goal, max((goal.values[chosen].sum() for chosen in nearest), key=goal.miss)) for goal in goals]
     lines = [goal.describe(total) for goal, total in worst if goal.name in strict and goal.miss(total)]
     advice = "Change that goal, widen its tolerance, or give it a weight so that it may be missed."

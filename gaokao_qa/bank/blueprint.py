@@ -1,5 +1,6 @@
 """What a paper should hold, read from TOML."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from itertools import combinations
@@ -15,6 +16,8 @@ from gaokao_qa.questions.values import number_of
 
 _RANDOM_INDEX = {3: 0.58, 4: 0.90}  # Saaty's mean inconsistency of random matrices, by size
 _MAX_RATIO = 0.1
+_HALF_WIDTH = dict.fromkeys("“”‘’「」『』＂＇", '"') | dict(zip("＝，、【】［］＃．", "=,,[][]#.", strict=True))
+_STRING_OR_COMMENT = re.compile(r"""("|').*?\1|#.*""")
 GoalName = Literal["topics", "difficulty", "minutes", "theme"]
 Number = Annotated[float, BeforeValidator(lambda value: number_of(value) or value if isinstance(value, str) else value)]
 Positive = Annotated[Number, Field(gt=0, le=10_000)]
@@ -114,11 +117,25 @@ class Blueprint(_Table):
         return self
 
 
+def _full_width_mark(text: str, error: tomllib.TOMLDecodeError) -> tuple[int, str] | None:
+    """The line that TOML stopped at, and a mark in it, outside strings and comments, that a Chinese keyboard typed."""
+    lines, place = text.split("\n"), re.search(r"at line (\d+)", str(error))
+    number = int(place[1]) if place else len(lines)
+    bare = _STRING_OR_COMMENT.sub("", lines[number - 1])
+    return next(((number, mark) for mark in bare if mark in _HALF_WIDTH), None)
+
+
 def read_blueprint(path: str | Path) -> Blueprint:
     """The blueprint in a TOML file."""
+    text = read_text(path).replace("\xa0", " ")
     try:
-        return Blueprint.model_validate(tomllib.loads(read_text(path).replace("\xa0", " ")))
+        return Blueprint.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
+        if found := _full_width_mark(text, error):
+            line, mark = found
+            kind = "a Chinese quotation mark" if _HALF_WIDTH[mark] == '"' else "full-width punctuation"
+            remedy = f"switch the keyboard to English and type {_HALF_WIDTH[mark]} in its place"
+            raise InputError(f"{path}: line {line}: {mark} is {kind}; {remedy}") from None
         hint = 'put Chinese names in straight quotes, as in "古代史" = 40, and use half-width punctuation'
         raise InputError(f"{path}: not valid TOML: {error}; {hint}") from None
     except ValidationError as error:

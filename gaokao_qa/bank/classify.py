@@ -20,6 +20,7 @@ from gaokao_qa.bank.terms import Vectors, terms
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.score.subjects import RECOGNISED, subject_chances
+from gaokao_qa.syllabus import SUBJECTS
 
 FIELDS = ("subject", "topic", "knowledge_points")
 _SURE_SUBJECT, _SURE_LESSON = 0.8, 0.5  # the chance, and the share of votes, below which a guess is doubtful
@@ -108,6 +109,22 @@ def guess_labels(questions: Sequence[Question], workers: int | None = 1) -> list
         if filing:
             guesses[at]["lesson"] = Guess((filing.lesson.id,), filing.share - _SURE_LESSON)
     return guesses
+
+
+def filed(questions: Sequence[Question]) -> list[Question]:
+    """The questions with a subject where it is plain, and a lesson of that subject. What they state is kept."""
+    stated = {question.subject for question in questions}
+    found = []
+    for question in questions:
+        guess = None if question.subject else _recognised_subject(question, stated)
+        is_plain = guess and (guess.margin >= 0 or guess.labels[0] in stated)
+        found.append(replace(question, subject=guess.labels[0]) if guess and is_plain else question)
+    unfiled = [at for at, it in enumerate(found) if not it.lesson and it.subject in (None, *SUBJECTS)]
+    for at, filing in zip(unfiled, file_by_lesson([found[at] for at in unfiled]), strict=True):
+        subject = found[at].subject
+        if filing and (subject == filing.lesson.subject or (not subject and filing.share >= _SURE_LESSON)):
+            found[at] = replace(found[at], subject=filing.lesson.subject, lesson=filing.lesson.id)
+    return found
 
 
 def as_edits(guesses: Mapping[str, Guess]) -> dict[str, Any]:

@@ -119,7 +119,9 @@ def estimate_difficulty(questions: Sequence[Question], label: str | None = None)
             break
     else:
         wanted = label or "difficulty (难度), grade (年级) or correct rate (正确率)"
-        raise InputError(f"to learn from, at least {MIN_LABELLED} questions need a {wanted}, and not all the same")
+        message = f"to learn from, at least {MIN_LABELLED} questions need a {wanted}, and not all the same"
+        advice = f"要先有至少 {MIN_LABELLED} 道题标了难度或正确率，而且不全相同，才能估计其余的题。"
+        raise InputError(message, "too_few_labels", advice=advice)
     rows = list(map(features, questions))
     ranker = Ranker([rows[at] for at in known], labels[known])
     odds, wrong = ranker.scores(rows), columns["correct_rate"]

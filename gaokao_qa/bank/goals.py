@@ -66,7 +66,10 @@ def find_slots(questions: Sequence[Question], blueprint: Blueprint, groups: Arra
             left_out = ", ".join(f"{reason} ({count})" for reason, count in reasons.most_common(8)) or "none"
             raise InputError(
                 f"section {section + 1} ({part.type or 'any type'}) needs {needed} questions for {blueprint.papers} "
-                f"paper(s), and the bank has {distinct}; left out: {left_out}"
+                f"paper(s), and the bank has {distinct}; left out: {left_out}",
+                "too_few_questions",
+                advice=f"第 {section + 1} 大题（{part.type or '不限题型'}）需要 {needed} 道题，符合条件又不重复的只有 "
+                f"{distinct} 道。请减少题数，或放宽范围。",
             )
         slots += [Slot(at, section) for at in usable]
     return slots
@@ -85,7 +88,8 @@ def find_goals(questions: Sequence[Question], blueprint: Blueprint, slots: Seque
     for topic, share in blueprint.topic_shares.items():
         if share and topic not in topics:
             known = ", ".join(sorted({question.topic for question in questions if question.topic})[:30]) or "none"
-            raise InputError(f"topics: no usable question has the topic {topic}; the bank's topics: {known}")
+            message = f"topics: no usable question has the topic {topic}; the bank's topics: {known}"
+            raise InputError(message, "no_topic", advice=f"符合条件的题里没有“{topic}”专题的。")
         yield near("topics", shares * (topics == topic), share, 2, topic)
     if blueprint.difficulty is not None:
         levels = np.array([difficulty_of(question) for question, _ in placed])
@@ -100,10 +104,21 @@ def find_goals(questions: Sequence[Question], blueprint: Blueprint, slots: Seque
         yield Goal("theme", "", shares * fits, theme.share, theme.share, math.inf, 1)
 
 
+def type_of(question: Question) -> str:
+    """The type that a question states, or else what its options and key show."""
+    if question.type or not question.options:
+        return question.type or "非选择题"
+    return "多选题" if question.multi_select or len(question.answer or "") > 1 else "单选题"
+
+
+def lacks_figure(question: Question) -> bool:
+    """Whether it refers to a figure that the bank does not have."""
+    return question.needs_figure and not (question.pictures and all(picture.data for picture in question.pictures))
+
+
 def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:
     """Why a question cannot go in a section, or an empty string."""
-    kind = question.type or ("多选题" if question.multi_select or len(question.answer or "") > 1 else "单选题")
-    kind = kind if question.type or question.options else "非选择题"
+    kind = type_of(question)
     if (
         part.type
         and _type_name(part.type) != _type_name(kind)
@@ -114,7 +129,7 @@ def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:
         return f"subject {question.subject or 'not given'}"
     if blueprint.topics and question.topic not in blueprint.topics:
         return f"topic {question.topic or 'not given'}"
-    if question.needs_figure:
+    if lacks_figure(question):
         return "needs a figure"
     if blueprint.difficulty is not None and difficulty_of(question) is None:
         return "no difficulty"

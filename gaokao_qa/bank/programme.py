@@ -76,5 +76,6 @@ class Programme:
         if result.x is not None:
             return [pool[row > 0.5] for row in result.x[: len(binary)].reshape(papers, size)]
         if result.status != _INFEASIBLE:
-            raise InputError("no papers were found in time; widen the tolerances, or give the goals weights")
+            message = "no papers were found in time; widen the tolerances, or give the goals weights"
+            raise InputError(message, "too_slow", advice="没能在限定时间内组出试卷。请减少要求后再试。")
         return []

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 import sqlalchemy as sql
 
+from gaokao_qa.bank.difficulty import COLUMN as ESTIMATE
 from gaokao_qa.bank.shortlist import signature
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.question import Picture
@@ -97,7 +98,9 @@ def label_row(record: Record) -> dict[str, Any]:
     }
     texts = [record["stem"], *record["options"].values(), *record["knowledge_points"], record["topic"] or ""]
     row = {name: str(label).replace("\0", "") if label else None for name, label in labels.items()}
-    return row | {"difficulty": record["difficulty"], "text": " ".join(map(searchable, texts))}
+    estimate = record["extra"].get(ESTIMATE)  # which papers are assembled by, so filters go by it too
+    difficulty = estimate if isinstance(estimate, int | float) else record["difficulty"]
+    return row | {"difficulty": difficulty, "text": " ".join(map(searchable, texts))}
 
 
 def content_row(record: Record) -> dict[str, Any]:

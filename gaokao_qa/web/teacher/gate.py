@@ -51,7 +51,7 @@ class Gate:
             return self._open
         secret = request.cookies.get(SESSION_COOKIE)
         try:
-            is_teacher = secret and await run_in_threadpool(self._access.is_session, secret)
+            is_teacher = await run_in_threadpool(self._access.is_session, secret) if secret else False
         except InputError as error:
             return problem(request, InputError("the database cannot be used", error.code, advice=error.advice), 503)
         return self._private if is_teacher else _to_login(request)
