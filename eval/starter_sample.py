@@ -1,34 +1,72 @@
-"""Print a seeded sample of the starter articles' sentences, to be judged for factual errors.
+"""`python -m eval.starter_sample sentences|lessons` prints a seeded sample for a model to judge.
 
-The draw depends on the number and order of the sentences; results/starter-sample.json names the commit it was made at.
+`sentences` are of the embedded articles, to be judged for errors of fact. `lessons` are evaluation questions, to be
+filed under a lesson without sight of ours; `lessons LABELS` then scores a file of `number lesson lesson ...` lines.
+The draw depends on the articles; results/starter-sample.json names the commit that it was made at.
 """
 
 import random
+import sys
+from dataclasses import replace
+from pathlib import Path
 
+from eval import data
+from eval.accuracy import OTHER_SETS
+from gaokao_qa import Engine, Question, read_questions
 from gaokao_qa.index.page import Page
+from gaokao_qa.syllabus import SUBJECTS, lessons
 from gaokao_qa.text import sentence_spans
 from index_build.starter import starter_pages
 
 SEED = 0
-SIZE = 100
+SENTENCES, QUESTIONS = 300, 50  # for each subject
 
 
-def sentences() -> list[tuple[str, str]]:
-    """Every sentence of every article, after its page's title."""
-    return [
+def sentences(subject: str) -> list[tuple[str, str]]:
+    """A sample of a subject's sentences, each after its page's title."""
+    pages = [it for it in starter_pages() if isinstance(it, Page) and it.text and it.lesson and it.senses is None]
+    every = [
         (page.title, page.text[start:end])
-        for page in starter_pages()
-        if isinstance(page, Page) and not page.redirect and not page.is_category and page.senses is None
+        for page in pages
+        if lessons()[page.lesson].subject == subject
         for start, end in sentence_spans(page.text, 0, len(page.text))
     ]
+    return random.Random(SEED).sample(every, SENTENCES)
+
+
+def questions() -> list[Question]:
+    """A sample of the development questions, and of GAOKAO-Bench's in the other subjects."""
+    files = [data.data_folder() / "questions" / OTHER_SETS[f"GAOKAO-Bench {subject}"] for subject in SUBJECTS[1:]]
+    sets = zip(SUBJECTS, [data.development(), *map(read_questions, files)], strict=True)
+    return [replace(it, subject=name) for name, some in sets for it in random.Random(SEED).sample(some, QUESTIONS)]
+
+
+def score_lessons(labels: Path) -> None:
+    """How often the subject is recognised, and the lesson named is the labeller's first or any that it accepts."""
+    accepted = [line.split()[1:] for line in labels.read_text("utf-8").splitlines()]
+    asked = questions()
+    answers = Engine.open("starter").answer_all(replace(question, subject=None) for question in asked)
+    marks: dict[str, list[tuple[bool, bool, bool]]] = {}
+    for question, answer, right in zip(asked, answers, accepted, strict=True):
+        named = answer.lesson.id if answer.lesson else None
+        mark = (answer.subject == question.subject, named == right[0], named in right)
+        marks.setdefault(str(question.subject), []).append(mark)
+    names = ("subject right", "first lesson", "an accepted lesson")
+    totals = {it: dict(zip(names, map(sum, zip(*own, strict=True)), strict=True)) for it, own in marks.items()}
+    data.save("lessons", {"questions for each subject": QUESTIONS} | totals)
 
 
 def main() -> None:
-    """Print the size of the population, then the numbered sample."""
-    population = sentences()
-    print(f"{SIZE} of {len(population)} sentences in {len(dict(population))} articles, seed {SEED}")
-    for number, (title, sentence) in enumerate(random.Random(SEED).sample(population, SIZE), 1):
-        print(number, title, sentence, sep="\t")
+    """Print a numbered sample, or score labels."""
+    if sys.argv[1:] == ["sentences"]:
+        for subject in SUBJECTS:
+            for number, (title, sentence) in enumerate(sentences(subject), 1):
+                print(f"{subject[0]}{number}", title, sentence, sep="\t")
+    elif sys.argv[2:]:
+        score_lessons(Path(sys.argv[2]))
+    else:
+        for number, question in enumerate(questions(), 1):
+            print(number, question.subject, " ".join(question.text.split()), sep="\t")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from gaokao_qa.common.probability import Floats, softmax
 from gaokao_qa.questions import Question
 
 MAX_OPTIONS = 12
-_TRUST = 0.8  # in the single-choice log odds; `python -m eval.multi_select` fits it on ①②③④ questions
+_TRUST = 1.3  # in the single-choice log odds: a little under the best on ①②③④ training questions, which it has seen
 _FLOOR = 1e-6
 
 
