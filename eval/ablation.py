@@ -1,4 +1,4 @@
-"""`python -m eval.ablation`: the ranker without each part, by cross-validation on the bank's history questions."""
+"""`python -m eval.ablation`: the ranker without each part, by cross-validation on the training banks' history questions."""
 
 from collections.abc import Collection, Sequence
 from unittest.mock import patch
@@ -16,10 +16,11 @@ from gaokao_qa.training.fitting import Example
 
 PARTS = {
     "without passages": ["passages"],
+    "without statements": ["statements"],
     "without concepts": ["concepts"],
     "without time": ["time"],
     "without comparing options": ["options"],
-    "options only": ["passages", "concepts", "time", "options"],
+    "options only": ["passages", "statements", "concepts", "time", "options"],
 }
 
 

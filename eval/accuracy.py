@@ -10,7 +10,7 @@ from eval.indexes import WORK, engine_on
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation import evaluate
 from gaokao_qa.evaluation.plots import plots
-from gaokao_qa.evaluation.tables import Table, tables, with_interval
+from gaokao_qa.evaluation.tables import Table, signed_interval, tables, with_interval
 from gaokao_qa.plugins import Reader
 from gaokao_qa.questions import Question, read_questions
 from index_build.builder import build
@@ -46,8 +46,9 @@ def _side_by_side(heading: str, runs: dict[str, Any]) -> Table:
 
 def held_out(readers: Sequence[Reader]) -> dict[str, Any]:
     """The test questions, and all of GKHMC."""
-    test, whole = (_figures("starter", questions, METHODS, readers) for questions in (data.test(), data.gkhmc()))
-    both = ([name, with_interval(it), with_interval(whole["methods"][name])] for name, it in test["methods"].items())
+    test, whole = _figures("starter", data.test(), METHODS, readers), _figures("starter", data.gkhmc(), METHODS)
+    on_all = {name: with_interval(it) for name, it in whole["methods"].items()}
+    both = ([name, with_interval(it), on_all.get(name, "")] for name, it in test["methods"].items())
     fill(PAGE, "test", [["method", f"test, {test['questions']}", f"all {whole['questions']}, partly seen"], *both])
     header, *pairs = _table(test, "Paired")
     fill(PAGE, "paired", [header, *(row for row in pairs if row[0] == "best")])
@@ -90,7 +91,10 @@ def other_sets() -> dict[str, Any]:
     """Other subjects, and other history questions."""
     files = {name: read_questions(data.data_folder() / "questions" / file) for name, file in OTHER_SETS.items()}
     runs = {name: _figures("starter", it, ["best", "best:evidence=off", "paper"]) for name, it in files.items()}
-    fill(PAGE, "other", _side_by_side("questions", runs))
+    header, *rows = _side_by_side("questions", runs)
+    gains = [signed_interval(run["comparisons"][0]) for run in runs.values()]
+    rows = [[*row, gain] for row, gain in zip(rows, gains, strict=True)]
+    fill(PAGE, "other", [[*header, "gain from evidence"], *rows])
     return runs
 
 
