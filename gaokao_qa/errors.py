@@ -16,7 +16,9 @@ class InputError(Exception):
         super().__init__(message)
         self.code, self.advice, self.values = code, advice, values
         self.line: int | None = None
-        self.question: str | int | None = None  # the number of the question that could not be read
+        self.question: str | int | None = None  # the number of the question that it is about
+        self.opening = ""  # that question's first words
+        self.is_kept = False  # no question was left out: the fault is in a key, say
         self.parts: list[InputError] = []  # the errors that this one lists
 
     @classmethod

@@ -13,6 +13,7 @@ from gaokao_qa.bank.programme import Programme
 from gaokao_qa.bank.terms import Array
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.passages import together
 
 
 class Paper(NamedTuple):
@@ -40,7 +41,9 @@ def assemble_papers(questions: Sequence[Question], blueprint: Blueprint, seed: i
 
     def paper(letter: str, chosen: Array) -> Paper:
         order = sorted((slots[at] for at in chosen), key=lambda slot: difficulty_of(questions[slot.at]) or 0)
-        sections = [[questions[at] for at, own in order if own == part] for part in range(len(blueprint.sections))]
+        sections = [
+            together(questions[at] for at, own in order if own == part) for part in range(len(blueprint.sections))
+        ]
         return Paper(letter, sections, [(goal, float(goal.values[chosen].sum())) for goal in goals])
 
     weights = blueprint.goal_weights

@@ -63,9 +63,10 @@ def write_filled(source: Path, fills: Sequence[Fills], target: Path | Output) ->
             table[line][column] = value
         header, *body = table.values()
         output.write(table_bytes(header, body, suffix))
-    elif (reading := parse_questions(data, str(source), need_options=False)).errors:
-        raise InputError(f"{out}: not written, as it would lack the records that could not be read")
     else:
+        reading = parse_questions(data, str(source), need_options=False)
+        if not all(error.is_kept for error in reading.errors):
+            raise InputError(f"{out}: not written, as it would lack the records that could not be read")
         output.write(bank_bytes(reading.questions, suffix, fills))
     return False
 
@@ -84,7 +85,7 @@ def _edits(rows: list[Row], pending: Iterator[Fills]) -> Iterator[tuple[int, int
             continue
         own: list[Fills] = []
         with suppress(InputError):  # already reported; the row is copied as it is
-            own = [next(pending) for _ in questions_in(entries[line], 1, None, False)]
+            own = [next(pending) for _ in questions_in(entries[line], 1, None, False, report=lambda _: None)]
         for heading, value in own[0].items() if own else ():
             if meaning(heading) not in columns:
                 if not top:

@@ -73,6 +73,11 @@ def reading_of(files: Sequence[str], *, need_options: bool = True, need_keys: bo
             whole.questions += [it for it in reading.questions if it.answer or not need_keys]
             whole.errors += reading.errors
             whole.skipped += reading.skipped
+            whole.notices += reading.notices
+            for notice in reading.notices[:_MOST_NOTICES]:
+                say(f"note: {notice}", err=True)
+            if more := len(reading.notices[_MOST_NOTICES:]):
+                say(f"note: {file}: and {more:,} more pieces of text", err=True)
             if reading.skipped:
                 say(f"{file}: left out {reading.skipped} questions that are not multiple-choice", err=True)
             if need_keys and (unkeyed := [str(it.id) for it in reading.questions if not it.answer]):
@@ -86,6 +91,9 @@ def reading_of(files: Sequence[str], *, need_options: bool = True, need_keys: bo
     yield whole
     if whole.errors:
         raise typer.Exit(1)
+
+
+_MOST_NOTICES = 10
 
 
 def open_engine(index: Sequence[str] | None, model: Path | None = None, retriever: str | None = None) -> "Engine":

@@ -18,6 +18,13 @@ BY_CODE = {
     "empty_option": "有一个选项没有文字，可能是图片。",
     "no_stem": "选项前面没有题干。",
     "key_count": "有 {questions} 道题，却列了 {keys} 个答案。请核对答案的个数。",
+    "bad_key": "答案“{key}”不在选项之中，请改成选项的字母。",
+    "unused_key": "答案表里列了第 {number} 题的答案 {key}，却没有找到这道题。请核对题号。",
+    "keys_differ": "有两个不同的答案：{key} 和 {listed}。现用 {key}，请核对。",
+    "unknown_key_field": "“{field}”看起来是答案，但没有采用。如果是，请把它改名为“答案”，并填写选项的字母。",
+    "unknown_columns": "这是一张表格，但认不出哪一列是题干。请把表头写成：题干、A、B、C、D、答案。",
+    "left_out": "这段文字不属于任何一道题，没有收入：“{text}”",
+    "sheet_left_out": "工作表“{sheet}”没有“题干”等表头，没有收入。",
     "bad_syntax": "文件不完整，或不是有效的 {format}。请重新导出。",
     "bad_record": "这道题的字段格式不对。请对照下面的英文说明修改。",
     "bad_plugin": "作答插件出了问题，请联系启动本服务的人。",
@@ -28,6 +35,8 @@ BY_CODE = {
 
 
 def advice(error: InputError) -> str:
-    """Advice for an error, with the line that it names."""
+    """Advice for an error, with the question or else the line that it names."""
     text = error.advice or BY_CODE.get(error.code, GENERAL).format_map(error.values)
+    if error.question is not None and error.opening:
+        return f"第 {error.question} 题（{error.opening}）：{text}"
     return f"第 {error.line} 行：{text}" if error.line else text

@@ -70,10 +70,10 @@ class Edition:
         lines = []
         for error in self.errors:
             name = f"第 {error.question} 题" if error.question else "一处内容"
-            if self.for_students:
+            if not self.for_students:
+                lines.append(advice(error) if error.is_kept else f"{advice(error)}这一题没能读出，未收入。")
+            elif not error.is_kept:
                 lines.append(f"{name}未收入，请看原卷。")
-            else:
-                lines.append(f"{name}没能读出，未收入。{advice(error)}")
         return lines + ([f"另有 {self.skipped} 道非选择题未收入。"] if self.skipped else [])
 
     @property

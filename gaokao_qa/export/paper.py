@@ -15,6 +15,7 @@ from docx.table import Table
 
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.passages import as_printed
 
 _MARGIN, _INDENT, _LINE = 2.0, 0.9, 16.1  # centimetres
 _LINE_UNITS = 84  # half-width characters on a line
@@ -42,8 +43,11 @@ def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") 
     for section in sections:
         if section.heading:
             document.add_heading(printable(section.heading))
-        for question, notes in zip(section.questions, section.notes or [()] * len(section.questions), strict=True):
-            number = question.id if section.keeps_numbers else next(numbers)
+        shown = [question.id if section.keeps_numbers else next(numbers) for question in section.questions]
+        printed = as_printed(section.questions, shown)
+        for (passage, number, question), notes in zip(printed, section.notes or [()] * len(shown), strict=True):
+            if passage:
+                _add_passage(document, passage)
             _add_question(document, number, question, notes, section.answer_lines)
     return document
 
@@ -93,6 +97,11 @@ def _blank_document() -> Document:
         footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): field}))
         footer.add_run(after)
     return document
+
+
+def _add_passage(document: Document, passage: Question) -> None:
+    layout = document.add_paragraph(printable(passage.stem)).paragraph_format
+    layout.first_line_indent, layout.space_before, layout.keep_with_next = Cm(_INDENT), Pt(9), True
 
 
 def _add_question(document: Document, number: str | int, question: Question, notes: Sequence[str], blank: int) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-_PICTURE = re.compile(r"\[(?:图|图片|公式|\?)\]|<img\b|!\[|\\includegraphics")
+_PICTURE = re.compile(r"\[(?:图.?|公式|\?)\]|<img\b|!\[|\\includegraphics")
 _KINDS = (
     "示意|分布|统计|曲线|柱状|折线|剖面|地形|形势|结构|流程|模式|关系|变化|景观"
     "|坐标|等值线|过程|系谱|简|略|局部|对比|构成|家系"

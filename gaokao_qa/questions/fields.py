@@ -26,6 +26,7 @@ _NAMES = {
     "difficulty": "difficulty 难度 难易度 难易程度 难度等级 试题难度 難度",
     "needs_figure": "needsfigure",
     "multi_select": "multiselect",
+    "pictures": "pictures",
     "parts": "subquestions questions 小题",
     "extra": "extra",
     # These are kept in `extra`, under the name on the left.

@@ -10,27 +10,31 @@ from gaokao_qa.questions.formats.published import flatten
 from gaokao_qa.questions.paper.entries import paper_entries
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.records import build, check_length
+from gaokao_qa.questions.records import Report, build, check_length
 from gaokao_qa.questions.values import text_of
 
 _FIRST_LABEL = re.compile(r"[AＡ] ?[.．、)）:：]")
 _CONCLUDED = re.compile(r".*?故选[:：\s]*+[A-H]+[。．.]?", re.DOTALL)
 
 
-def questions_in(entry: Entry, position: int, subject: str | None, need_options: bool) -> list[Question]:
+def questions_in(
+    entry: Entry, position: int, subject: str | None, need_options: bool, report: Report | None = None
+) -> list[Question]:
     """The questions of an entry. `position` and `subject` stand in where it gives no id or subject."""
     fields, extra = _fields(entry.record)
     if entry.is_open:
         fields.setdefault("options", {})
     defaults = {"id": position, "subject": subject}
     if entry.from_paper:
-        return [build(defaults | fields, extra, not entry.is_open, numbered=False)]
+        return [build(defaults | fields, extra, not entry.is_open, numbered=False, report=report)]
     parts = _listed_parts(fields) if "parts" in fields else _typed_parts(fields)
     if not parts:
-        return [build(defaults | fields, extra, need_options)]
+        return [build(defaults | fields, extra, need_options, report=report)]
     shared = defaults | fields
     return [
-        build(shared | {"id": f"{shared['id']}-{place}"} | part, extra | rest, need_options, numbered=False)
+        build(
+            shared | {"id": f"{shared['id']}-{place}"} | part, extra | rest, need_options, numbered=False, report=report
+        )
         for place, (part, rest) in enumerate(parts, 1)
     ]
 
@@ -61,7 +65,8 @@ def _typed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str,
     if "options" in fields or "A" in fields or not isinstance(text, str) or len(_FIRST_LABEL.findall(text)) < 2:
         return []
     check_length(text)
-    parts = [_fields(entry.record) for entry in paper_entries(text.split("\n")) if not entry.is_open]
+    entries = [it for it in paper_entries(text.split("\n")) if not (it.is_open or it.is_remark or it.is_notice)]
+    parts = [_fields(entry.record) for entry in entries]
     if len(parts) < 2:
         return []
     given = text_of(fields.pop("answer", None))

@@ -9,7 +9,7 @@ MAX_QUESTION_CHARACTERS = 10_000
 
 @dataclass(frozen=True)
 class Picture:
-    """A picture's file, such as an "image/png"."""
+    """A picture's file, such as an "image/png". One that could not be read has no data."""
 
     data: bytes = field(repr=False)
     media_type: str
@@ -40,7 +40,13 @@ class Question:
     multi_select: bool = False  # said by the wording or the type, never inferred from the key
     extra: dict[str, Any] = field(default_factory=dict)  # the record's other fields
     lesson: str | None = None  # its id where it is a lesson of the syllabus, else as the file gives it
-    pictures: tuple[Picture, ...] = ()  # one for each [图] in the stem and then the options, in order
+    pictures: tuple[Picture, ...] = ()  # one for each [图] in the stem, the options and the explanation, in order
+    passage: str = field(default="", compare=False)  # the opening of the stem that other questions may share
+
+    @property
+    def own_stem(self) -> str:
+        """The stem without the shared passage."""
+        return self.stem.removeprefix(f"{self.passage}\n") if self.passage else self.stem
 
     @property
     def text(self) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes, zip_members
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
+from gaokao_qa.questions.accounting import account_for
 from gaokao_qa.questions.formats.binary import document_in
+from gaokao_qa.questions.formats.document import Document
 from gaokao_qa.questions.formats.json_records import is_json, json_entries
 from gaokao_qa.questions.formats.published import gkhmc_entries
 from gaokao_qa.questions.formats.tables import Row, delimited_rows, has_header, table_entries
@@ -28,17 +30,11 @@ def parse_questions(
 
     A bad record becomes one of the errors. Content that is unreadable or holds no question raises InputError.
     """
-    reading = Reading()
-    named_subject = subject_in(PurePath(name).name)
-    for position, entry in enumerate(_entries(data, name, unzipped_limit), 1):
-        if entry.is_open and need_options:
-            reading.skipped += 1
-            continue
-        try:
-            reading.questions += questions_in(entry, position, subject_in(entry.title) or named_subject, need_options)
-        except InputError as error:
-            reading.errors.append(InputError.at(name, entry.line, error, entry.sheet and f"sheet {entry.sheet}"))
-            reading.errors[-1].question = entry.record.get("id") if isinstance(entry.record, dict) else None
+    document = document_in(data, name, unzipped_limit) if isinstance(data, bytes) else None
+    entries = _document_entries(document) if document else _entries(data, name, unzipped_limit)
+    reading = account_for(entries, name, need_options)
+    if document and document.pictures:
+        reading.questions = list(map(document.illustrate, reading.questions))
     if not reading.questions:
         if reading.errors:
             raise InputError.listing(reading.errors)
@@ -74,8 +70,6 @@ def question_from(record: Mapping[str, Any] | str, *, need_options: bool = True)
 
 def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entry]:
     if isinstance(data, bytes):
-        if document := document_in(data, name, unzipped_limit):
-            return _table_entries({"": [(at, line.split("\t")) for at, line in enumerate(document.lines, 1)]})
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(
                 f"{name}: an old or password-protected Office file; save it as .docx or .xlsx without a password",
@@ -97,6 +91,10 @@ def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entr
         return table_entries(rows)
     is_markdown = name.lower().endswith(".md") or _MARKDOWN.search(text)
     return paper_entries((plain_markdown(text) if is_markdown else text).split("\n"))
+
+
+def _document_entries(document: Document) -> Iterator[Entry]:
+    return _table_entries({"": [(at, line.split("\t")) for at, line in enumerate(document.lines, 1)]})
 
 
 def _table_entries(tables: dict[str, list[Row]]) -> Iterator[Entry]:

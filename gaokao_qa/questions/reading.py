@@ -15,15 +15,19 @@ class Entry:
     record: Any  # an InputError where the record could not be made out
     title: str = ""  # the paper's title or the sheet's name, which may name the subject
     sheet: str = ""
+    shown_title: str = ""  # the one line that is the paper's or the table's title
     is_open: bool = False  # the file shows that it is no choice question, so lacking options is no fault
     from_paper: bool = False  # it is one question, already cut from its number and its neighbours
+    is_remark: bool = False  # the record is an InputError that costs no question
+    is_notice: bool = False  # or one that only names text that was left out
 
 
 @dataclass
 class Reading:
-    """The questions of a file, and an error for each record that could not be read."""
+    """The questions of a file, and an error for each record or key that could not be read."""
 
     questions: list[Question] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
     skipped: int = 0  # essay and fill-in questions, left out because options were needed
     title: str = ""  # the paper's own, if it has one
+    notices: list[InputError] = field(default_factory=list)  # text that is in no question and of no known kind

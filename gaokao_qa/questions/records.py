@@ -1,6 +1,7 @@
 """One record, whatever file it came from, as a Question; and back."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
 from string import ascii_uppercase as LETTERS
 from typing import Any
@@ -9,12 +10,18 @@ from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
 from gaokao_qa.questions.cues import is_multi_select, needs_figure
+from gaokao_qa.questions.formats.document import picture_from_uri, picture_uri
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
 from gaokao_qa.questions.paper.options import cut_options, split_options, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.syllabus import lesson_named
 
+Report = Callable[[InputError], None]
+_PICTURE_FIELD = re.compile(
+    r"(?i)(?:question_?)?(?:pic(?:ture)?|im(?:age|g)|figure)s?(?:_?(?:url|path|file)s?|_?\d)?"
+    r"|(?:题[目干]|试题)?图片.{0,2}|[配附插题]图"
+)
 _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "grade": values.amount_of,
     "points": values.amount_of,
@@ -37,12 +44,22 @@ def check_length(*texts: str) -> None:
         )
 
 
-def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, numbered: bool = True) -> Question:
-    """The question of a record whose fields go by their own names."""
+def build(
+    fields: dict[str, Any],
+    extra: dict[str, Any],
+    need_options: bool,
+    *,
+    numbered: bool = True,
+    report: Report | None = None,
+) -> Question:
+    """The question of a record whose fields go by their own names. With `report`, a bad key costs only the key."""
+    passage = text_of(fields.get("passage"))
+    if passage and text_of(fields.get("stem")).startswith(f"{passage}\n"):
+        fields = fields | {"stem": text_of(fields["stem"]).removeprefix(passage)}
     stem, options, notes = _read_text(fields, need_options, numbered)
     fields = notes | fields
-    if "passage" in fields:
-        stem = f"{text_of(fields['passage'])}\n{stem}".strip()
+    if passage:
+        stem, passage = f"{passage}\n{stem}".strip(), passage if stem else ""
     _check(f"{fields['id']}", stem, options, need_options)
     if isinstance(fields["id"], float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])
@@ -59,12 +76,19 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
         extra["difficulty"] = text_of(fields["difficulty"])
     if "extra" in fields:
         extra |= fields["extra"] if isinstance(fields["extra"], dict) else {"extra": fields["extra"]}
+    try:
+        key = values.key_of(fields.get("answer"), options)
+    except InputError as error:
+        if report is None:
+            raise
+        key, extra["unread_key"] = None, text_of(fields["answer"])
+        report(error)
     figure, several = fields.get("needs_figure"), fields.get("multi_select")
     return Question(
         stem,
         options,
         id=fields["id"],
-        answer=values.key_of(fields.get("answer"), options),
+        answer=key,
         subject=subject and (subject_in(subject) or subject),
         set=group,
         type=kind,
@@ -75,11 +99,19 @@ def build(fields: dict[str, Any], extra: dict[str, Any], need_options: bool, *, 
         if "knowledge_points" in fields
         else (),
         difficulty=difficulty,
-        needs_figure=needs_figure(stem, options) if figure is None else values.flag_of(figure),
+        needs_figure=_needs_figure(stem, options, extra) if figure is None else values.flag_of(figure),
         multi_select=is_multi_select(stem, kind) if several is None else values.flag_of(several),
         extra=extra,
         lesson=known_lesson.id if known_lesson else lesson,
+        pictures=tuple(map(picture_from_uri, text_of(fields["pictures"]).split("\n"))) if "pictures" in fields else (),
+        passage=passage,
     )
+
+
+def _needs_figure(stem: str, options: dict[str, str], extra: dict[str, Any]) -> bool:
+    """By its wording, or because a field names its picture's file."""
+    named = (value for name, value in extra.items() if _PICTURE_FIELD.fullmatch(str(name)))
+    return needs_figure(stem, options) or any(value and not values.is_blank(value) for value in named)
 
 
 def _read_text(
@@ -120,7 +152,7 @@ def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
     given = fields.get("options") or {name: value for name, value in fields.items() if len(name) == 1}
     if isinstance(given, str):
         check_length(given)
-        given = split_options(given)[1] or list(values.items_of(given, "\n|;；"))
+        given = split_options(given)[1] or values.options_of(given)
     if isinstance(given, Mapping):
         given = {
             label if label in LETTERS else values.split_key(str(label))[0] or label: given[label] for label in given
@@ -164,7 +196,7 @@ def _check(name: str, stem: str, options: dict[str, str], need_options: bool) ->
 def to_record(question: Question) -> dict[str, Any]:
     """A question as a JSON object that reads back equal. Fields that say nothing are left out."""
     implied = {
-        "needs_figure": needs_figure(question.stem, question.options),
+        "needs_figure": _needs_figure(question.stem, question.options, question.extra),
         "multi_select": is_multi_select(question.stem, question.type),
     }
     options, texts = dict(question.options), list(question.options.values())
@@ -173,6 +205,12 @@ def to_record(question: Question) -> dict[str, Any]:
     record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": options}
     for field in dataclasses.fields(question):
         value = getattr(question, field.name)
-        if field.name not in record and (value not in (None, (), {}) and (value is not False or implied[field.name])):
+        if field.name not in record and (
+            value not in (None, "", (), {}) and (value is not False or implied[field.name])
+        ):
             record[field.name] = list(value) if isinstance(value, tuple) else value
+    if question.pictures:
+        record["pictures"] = list(map(picture_uri, question.pictures))
+    if question.own_stem == question.stem:  # the stem was edited since
+        record.pop("passage", None)
     return record

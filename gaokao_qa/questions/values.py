@@ -3,7 +3,10 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
+
+import orjson
 
 from gaokao_qa.errors import InputError
 
@@ -22,6 +25,10 @@ _KEY = re.compile(
 )
 _CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\0-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _HALF_WIDTH = {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
+_SEPARATORS = [re.compile(it) for it in (r"\$[;|]\$|[|#@;&~^]{2,}|<br ?/?>", *"\n\t｜", r"\|", *"；;#，,、/ ")]
+_QUOTED = r"'[^'\\]*+'|\"[^\"\\]*+\""
+_PRINTED_LIST = re.compile(rf"\[(?:\s*+(?:{_QUOTED})\s*+,?)++\]")
+_USUAL_OPTIONS = 4  # a separator that also occurs within sentences is believed only if it gives this many
 _BLANKS = frozenset(["-", "—", "/", "无", "略", "暂无", "n/a", "#n/a", "na", "null", "none", "nan", "?"])
 
 
@@ -40,6 +47,23 @@ def items_of(value: Any, separators: str) -> tuple[str, ...]:
     """The items of a list, or of a cell that holds several."""
     items = value if isinstance(value, list | tuple) else re.split(f"[{separators}]", text_of(value))
     return tuple(filter(None, map(text_of, items)))
+
+
+def options_of(text: str) -> list[str]:
+    """The options in a cell that lists them without labels: as a program prints a list, or between separators."""
+    with suppress(ValueError):
+        if text.startswith("["):
+            return list(map(text_of, orjson.loads(text)))
+    if _PRINTED_LIST.fullmatch(text):
+        return [quoted[1:-1].strip() for quoted in re.findall(_QUOTED, text)]
+    separator = next((found[0] for pattern in _SEPARATORS if (found := pattern.search(text))), "\n")
+    options = [option for piece in text.split(separator) if (option := text_of(piece))]
+    return options if separator not in ",，、/ " or len(options) == _USUAL_OPTIONS else [text]
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a value is a way of writing that there is none."""
+    return isinstance(value, str) and (not value.strip() or value.strip().lower() in _BLANKS)
 
 
 def _plain(value: Any) -> str:
@@ -112,11 +136,11 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
         return spelt_out[0]
     if not text or text.lower() in _BLANKS:
         return None
-    letters = split_key(text)[0]
-    if not letters or not options.keys() >= set(letters):
+    letters, rest = split_key(text)
+    if not letters or re.match("或者? ?[A-J]", rest) or not options.keys() >= set(letters):
         raise InputError(
             f"the key {text[:20]!r} is not among the options {', '.join(options)}; give its letter",
             "bad_key",
-            advice="答案不在选项之中。请填写选项的字母。",
+            key=text[:20],
         )
     return letters

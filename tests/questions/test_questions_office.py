@@ -102,7 +102,7 @@ def test_a_workbook_with_several_sheets():
     assert (reading.questions, reading.skipped) == ([READ], 1)
     [error] = map(str, reading.errors)
     assert error.startswith("bank.xlsx:4: no options")
-    assert error.endswith("(sheet 地理)")
+    assert error.endswith("(sheet 地理, question 3: 缺选项)")
     assert parse_questions(saved(book), need_options=False).questions[1].subject == "geography"
 
 

@@ -69,7 +69,6 @@ def test_record_shapes(record):
         ('{"stem": "秦", "options": 5}', "must be a list"),
         ('{"stem": "秦", "options": {"A": "甲", "C": "乙"}}', "without a gap"),
         ('{"stem": "秦", "options": ["甲", null]}', "option B is empty"),
-        ('{"stem": "秦", "options": ["甲", "乙"], "answer": "E"}', "not among the options"),
         ('{"stem": "秦", "options": ["甲", "乙"], "id": [1]}', "the id"),
         ('{"stem": "\\ud800", "options": ["甲", "乙"]}', "surrogate"),
         pytest.param(json.dumps(GOOD | {"stem": "长" * 10_001}), "longer than", id="long"),

@@ -59,7 +59,7 @@ def test_markup_in_questions_names_and_articles_stays_text(client):
         (b"\xd0\xcf\x11\xe0", "另存为不加密"),
         (b"\x89PNG\0\0", "图片请先转成文字"),
         ("只有题干", "没有找到选项"),
-        (PAPER.replace("C．行省制", "C．", 1), "第 1 行：有一个选项没有文字"),
+        (PAPER.replace("C．行省制", "C．", 1), "第 1 题（秦朝在地方上“全面推行”…）：有一个选项没有文字"),
         (b" " * (2**21 + 1), "内容太多"),
         ("秦" * 10_000 + QUESTION, "超过了 10000 字"),
         (f"断线{QUESTION}", "阅读模型没有响应"),

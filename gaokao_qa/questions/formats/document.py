@@ -1,14 +1,18 @@
 """What a format that holds running text hands over: its lines, and the pictures that stand in them."""
 
 import re
-from dataclasses import dataclass, field
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from gaokao_qa.questions.question import Picture
+from gaokao_qa.questions.question import Picture, Question
 
 FIGURE = "[图]"
 _FIRST_TAG = 0xF0000  # a private-use plane, so that no typed text holds a tag
 _MOST_PICTURES = 0xFFFE
 MARK = re.compile("\\[图([\U000f0000-\U000ffffd])?\\]")
+NO_PICTURE = Picture(b"", "")
+_DATA_URI = re.compile(r"data:(image/[\w.+-]+);base64,(.*)", re.DOTALL)
 
 
 @dataclass
@@ -25,10 +29,35 @@ class Document:
         self.pictures.append(picture)
         return f"[图{chr(_FIRST_TAG + len(self.pictures) - 1)}]"
 
-    def picture_at(self, mark: re.Match[str]) -> Picture | None:
-        """The picture behind a match of MARK, unless that is a bare FIGURE."""
-        place = ord(mark[1]) - _FIRST_TAG if mark[1] else len(self.pictures)
-        return self.pictures[place] if place < len(self.pictures) else None
+    def illustrate(self, question: Question) -> Question:
+        """A question read from these lines, with the pictures that its marks stand for, and the marks made bare."""
+        marks = MARK.findall(f"{question.text}\n{question.explanation}")
+        places = [ord(tag) - _FIRST_TAG if tag else _MOST_PICTURES for tag in marks]
+        pictures = tuple(self.pictures[place] if place < len(self.pictures) else NO_PICTURE for place in places)
+        bare = {name: _bare(value) for name, value in vars(question).items()}
+        return replace(question, **bare | {"pictures": pictures if any(marks) else ()})
+
+
+def _bare(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _bare(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(_bare, value))
+    return untagged(value) if isinstance(value, str) else value
+
+
+def picture_uri(picture: Picture) -> str:
+    """A picture as text, for a record."""
+    return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}"
+
+
+def picture_from_uri(uri: str) -> Picture:
+    """The picture in a `data:` URI. Any other address gives NO_PICTURE: nothing is ever fetched."""
+    found = _DATA_URI.match(uri)
+    try:
+        return Picture(b64decode(found[2]), found[1]) if found else NO_PICTURE
+    except ValueError:
+        return NO_PICTURE
 
 
 def untagged(text: str) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from gaokao_qa.questions.formats.document import FIGURE
 from gaokao_qa.questions.paper.layout import BLANK, is_full
-from gaokao_qa.questions.paper.lines import Line, classify, cue_in
+from gaokao_qa.questions.paper.lines import Line, classify
+from gaokao_qa.questions.passages import cue_in
 
 _LARGEST_GROUP = 4  # of questions on a passage that does not give their numbers
 _ONE_KEY = re.compile(r"[A-H]+")

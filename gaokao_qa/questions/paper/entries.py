@@ -9,8 +9,8 @@ from gaokao_qa.questions.paper.answer_sheet import AnswerSheet
 from gaokao_qa.questions.paper.blocks import Block, Cutter
 from gaokao_qa.questions.paper.labels import labels, option_labels
 from gaokao_qa.questions.paper.layout import tidy, unwrap
-from gaokao_qa.questions.paper.lines import cue_in
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes
+from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
 

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from gaokao_qa.questions.paper.keys import is_key_line
 from gaokao_qa.questions.paper.labels import labels, option_labels
 from gaokao_qa.questions.paper.notes import NUMBER, first_note
+from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 
-_CUE = re.compile(
-    r"(?:完成|回答)(?:下[列面]|以下)?第?\d{1,6}题?(?:[-~～—－﹣–至到、，,和]{1,2}第?\d{1,6}){0,5}小?题"
-    r"|(?:完成|回答)(?:下[列面]|以下)[各小问两三]{0,2}题|\d{1,6}[-~～—]\d{1,6}题?共用题干"
-)
 _TYPES = (
     "非?选择|[单多双]项?选择?|不定项选择?|客观|主观|填空|判断|[简问解]答|论述|材料(?:解析|分析)?"
     "|综合|计算|应用|探究|辨析|实验|[选必][考做]"
@@ -62,12 +59,6 @@ class Line:
     def opens_options(self) -> bool:
         """Whether option A is on it."""
         return self.first_label >= 0
-
-
-def cue_in(text: str) -> str:
-    """The words, such as "完成1～3题", by which a passage says that it serves several questions."""
-    cue = _CUE.search("".join(text.split()))
-    return cue[0] if cue else ""
 
 
 def classify(texts: Iterable[str]) -> list[Line]:
