@@ -1,4 +1,4 @@
-"""`python -m eval.ablation`: the ranker without each part, by cross-validation on the training banks' history questions."""
+"""`python -m eval.ablation`: the ranker without each part, by cross-validation on history training questions."""
 
 from collections.abc import Collection, Sequence
 from unittest.mock import patch
