@@ -22,6 +22,7 @@ _BIG5_AS_GB = re.compile("[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff].{0,9}[\ue000-\ue7
 _FORMULA = re.compile(r"'*+(?![-+]?[\d.]*%?\Z)\s*[-=+@]")  # with any marks that already disarm it
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
 _MARKDOWN_LINK = re.compile(r"(!?)\[([^\[\]\n]*+)\]\([^()\n]*+\)")
+_MARKDOWN_ITALICS = re.compile(r"(?<![0-9A-Za-z*_)\\])(\*|(?<!\S)_)(?=[^\s*_])([^*_\n]{1,300}+)(?<=\S)\1(?![0-9*_(])")
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it warns of is raised as an error
 
 
@@ -123,4 +124,5 @@ def from_csv_text(cell: str) -> str:
 
 def plain_markdown(text: str) -> str:
     """Text without its Markdown marks, line for line."""
-    return _MARKDOWN.sub("", _MARKDOWN_LINK.sub(lambda link: "[图]" if link[1] else link[2], text))
+    plain = _MARKDOWN.sub("", _MARKDOWN_LINK.sub(lambda link: "[图]" if link[1] else link[2], text))
+    return _MARKDOWN_ITALICS.sub(r"\2", plain)

@@ -8,7 +8,7 @@ from typing import Literal
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam.marking import Script, kind_of, points_of
 from gaokao_qa.questions import Question
-from gaokao_qa.questions.formats.tables import Row
+from gaokao_qa.questions.formats.columns import Row
 from gaokao_qa.questions.formats.workbook import tables_in
 from gaokao_qa.text import fold, squeeze
 

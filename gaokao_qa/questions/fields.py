@@ -39,18 +39,52 @@ _NAMES = {
     "equation": "equation 算式 方程 列式",
 }
 _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
-_OPTION = re.compile(r"(?:选项|選項|备选项|答案|option|choice|opt)([a-j1-9])|([a-j])(?:选项|项)?")
-_DECORATION = re.compile(r"(?<=.)[(\[【].*|[\s_*.、()\-]|:$")
+# Names that are made up on a pattern. They rank below the listed ones.
+LOOSE = 100
+_PATTERNS = {
+    "stem": r"(?:单选|多选|选择)?(?:题干|题目|试题|问题|考题|题)(?:内容|描述|正文|名称|文本|文字|标题|题干)*"
+    r"|内容|标题|正文|(?:question|ques|q|item|problem|stem|topic)?(?:content|title|body|text|desc|description|stem|html)"
+    r"|questionname|ques|q|query|timu|tigan",
+    "options": r"(?:question|answer)?(?:option|choice|opt|alternative|selection)s?(?:list|texts?|items|array|json)?"
+    r"|(?:题目|试题|答案|备选|可选|候选|所有)?(?:选项|选择项)(?:列表|内容)?|候选答案|可选答案",
+    "answer": r"(?:correct|right|true|std|standard|ref|reference|gold|final|question)?(?:answer|ans)s?"
+    r"(?:keys?|labels?|letters?|text|index|idx)?|(?:correct|right|true)(?:option|choice|key|letter|index|idx)s?"
+    r"|(?:本题|试题|题目|正确|参考|标准)+(?:答案|选项|项)(?:选项|字母|内容)?|答案字母|正解|daan",
+}
+_SIGN = r"([a-j1-9一二三四五六七八九])"
+_OPTION_WORD = "选项|選項|备选项|选择项|备选答案|可选项|候选项|选择|option|choice|opt|select|item"
+_OPTION = re.compile(
+    rf"(?:(?:{_OPTION_WORD}|(?P<keylike>答案|answer|ans))\(?{_SIGN}\)?|([a-j])(?:选项|项|答案|option)?|第{_SIGN}个?选项)"
+    r"(?:内容|文本|描述|text|content|(?P<flag>是否正确|是否为?正?确?答案|正确|对错|(?:is)?(?:correct|right)))?"
+)
+_KEY_PART = re.compile(r"(?:正确答案|参考答案|标准答案)([1-9])")
+_SPACING = re.compile(r"[\s_*.、\-]|:$")
+_REMARK = re.compile(r"(?s)^[(\[【][^)\]】]*[)\]】](?=.)|(?<=.)[(\[【].*|[()\[\]【】]")
 
 
 @lru_cache(4096)
 def field_of(name: object) -> tuple[str, int] | None:
-    """The field that a key or column heading names (an option's is its letter), and the name's rank."""
-    plain = _DECORATION.sub("", unicodedata.normalize("NFKC", str(name)[:80]).strip().lower())
+    """The field that a key or column heading names, and the name's rank.
+
+    An option's field is its letter; "A?" says whether that option is right, and "key 1" holds a part of the key.
+    """
+    text = unicodedata.normalize("NFKC", str(name)[:80]).strip().lower()
+    whole = _SPACING.sub("", text)
+    first = _SPACING.sub("", re.split(r"[\n/]", text)[0])  # above a remark, or before a translation
+    spellings = (whole, _REMARK.sub("", whole), _REMARK.sub("", first) if len(first) > 1 else "")
+    return next(filter(None, map(_field_named, spellings)), None)
+
+
+def _field_named(plain: str) -> tuple[str, int] | None:
+    if plain in _FIELDS:
+        return _FIELDS[plain]
     if option := _OPTION.fullmatch(plain):
-        sign = option[1] or option[2]
-        return chr(ord("A") + int(sign) - 1) if sign.isdigit() else sign.upper(), 0
-    return _FIELDS.get(plain)
+        sign = option[2] or option[3] or option[4]
+        place = max(signs.find(sign) for signs in ("abcdefghij", "123456789", "一二三四五六七八九"))
+        return chr(ord("A") + place) + "?" * bool(option["flag"]), int(bool(option["keylike"]))
+    if part := _KEY_PART.fullmatch(plain):
+        return f"key {part[1]}", 0
+    return next(((field, LOOSE) for field, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), None)
 
 
 def sort_fields(record: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

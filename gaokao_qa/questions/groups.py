@@ -6,6 +6,7 @@ from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.fields import sort_fields
+from gaokao_qa.questions.formats.html import without_markup
 from gaokao_qa.questions.formats.published import flatten
 from gaokao_qa.questions.paper.entries import paper_entries
 from gaokao_qa.questions.question import Question
@@ -47,7 +48,16 @@ def _fields(record: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(record, dict | Mapping):
         raise InputError('expected an object with "stem" and "options"', "bad_record")
     fields, extra = sort_fields(record)
+    if "parts" in fields and "stem" in fields and fields["stem"] in (record.get("title"), record.get("标题")):
+        extra["title"] = fields.pop("stem")  # a section's, which is no passage
     flatten(fields, extra)
+    for name, value in fields.items():
+        if isinstance(value, str):
+            fields[name] = without_markup(value)
+        elif name == "options" and isinstance(value, list):
+            fields[name] = [without_markup(it) if isinstance(it, str) else it for it in value]
+        elif name == "options" and isinstance(value, dict):
+            fields[name] = {key: without_markup(it) if isinstance(it, str) else it for key, it in value.items()}
     return fields, extra
 
 

@@ -5,7 +5,7 @@ import re
 from gaokao_qa.common.files import decode
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.paper.labels import LABEL, labels, option_labels
+from gaokao_qa.questions.labels import LABEL, labels, option_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
 from gaokao_qa.questions.records import build
 

@@ -5,22 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes, zip_members
+from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_bytes
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.accounting import account_for
 from gaokao_qa.questions.formats.binary import document_in
+from gaokao_qa.questions.formats.columns import Row, is_heading_row, table_body, with_headings
 from gaokao_qa.questions.formats.document import Document
+from gaokao_qa.questions.formats.html import is_web_page, page_document
 from gaokao_qa.questions.formats.json_records import is_json, json_entries
-from gaokao_qa.questions.formats.published import gkhmc_entries
-from gaokao_qa.questions.formats.tables import Row, delimited_rows, has_header, table_entries
-from gaokao_qa.questions.formats.workbook import sheets
+from gaokao_qa.questions.formats.moodle import gift_entries, is_gift, quiz_entries
+from gaokao_qa.questions.formats.published import gkhmc_entries, xml_root
+from gaokao_qa.questions.formats.tables import delimited_rows, has_header, separated_rows, table_entries
+from gaokao_qa.questions.formats.workbook import is_workbook, sheets
 from gaokao_qa.questions.groups import questions_in
 from gaokao_qa.questions.paper.entries import paper_entries
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry, Reading
 
-_MARKDOWN = re.compile(r"(?m)^(?:#{1,6} |[-*] [A-H][.．、)]|```)|\*\*[^*\s][^*\n]{0,200}[^*\s\d]\*\*|!\[")
+_EVEN_ROWS = 5
+_MARKDOWN_HTML = re.compile(r"</?(?:details|summary|br|p|div|span|b|u|font|center|strong|em)(?:\s[^<>]*+)?/?>")
+_MARKDOWN = re.compile(
+    r"(?m)^(?:#{1,6} |[-*] [A-H][.．、)]|```)|\*\*[^*\s][^*\n]{0,200}[^*\s\d]\*\*|!\[|^[*_][^*_\n]{2,200}[*_]$"
+)
 
 
 def parse_questions(
@@ -30,11 +37,12 @@ def parse_questions(
 
     A bad record becomes one of the errors. Content that is unreadable or holds no question raises InputError.
     """
-    document = document_in(data, name, unzipped_limit) if isinstance(data, bytes) else None
-    entries = _document_entries(document) if document else _entries(data, name, unzipped_limit)
-    reading = account_for(entries, name, need_options)
-    if document and document.pictures:
-        reading.questions = list(map(document.illustrate, reading.questions))
+    content = _content(data, name, unzipped_limit)
+    reading = account_for(
+        _sheet_entries({"": content.rows}) if isinstance(content, Document) else content, name, need_options
+    )
+    if isinstance(content, Document) and content.pictures:
+        reading.questions = list(map(content.illustrate, reading.questions))
     if not reading.questions:
         if reading.errors:
             raise InputError.listing(reading.errors)
@@ -68,39 +76,73 @@ def question_from(record: Mapping[str, Any] | str, *, need_options: bool = True)
     return questions[0]
 
 
-def _entries(data: bytes | str, name: str, unzipped_limit: int) -> Iterable[Entry]:
+def _content(data: bytes | str, name: str, unzipped_limit: int) -> Document | Iterable[Entry]:
     if isinstance(data, bytes):
-        if data.startswith(b"\xd0\xcf\x11\xe0"):
-            raise InputError(
-                f"{name}: an old or password-protected Office file; save it as .docx or .xlsx without a password",
-                "unreadable_document",
-            )
-        if data.startswith(b"PK\x03\x04"):
-            if not any(member.startswith("xl/") for member in zip_members(data, name, unzipped_limit)):
-                raise InputError(
-                    f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those",
-                    "unreadable_document",
-                )
-            return _table_entries(sheets(data, name))
+        if document := document_in(data, name, unzipped_limit):
+            return document
+        if is_workbook(data):
+            return _sheet_entries(sheets(data, name, unzipped_limit), is_table=True)
     text = decode(data, name)
+    is_markdown = name.lower().endswith(".md")
     if is_json(text):
         return json_entries(text)
-    if re.match(r"\s*<(?:\?xml|question|!--|!DOCTYPE)", text):
-        return gkhmc_entries(text, name)
+    if is_web_page(text) and not is_markdown:
+        return page_document(text, name)
+    if re.match(r"\s*<(?:\?xml|question|quiz|!--|!DOCTYPE)", text) and not is_markdown:
+        root = xml_root(text, name)
+        return quiz_entries(root) if root.tag == "quiz" else gkhmc_entries(root)
     if (rows := delimited_rows(text)) is not None:
         return table_entries(rows)
-    is_markdown = name.lower().endswith(".md") or _MARKDOWN.search(text)
-    return paper_entries((plain_markdown(text) if is_markdown else text).split("\n"))
+    if is_gift(text):
+        return gift_entries(text)
+    if (table := _unheaded_text(text, name)) is not None:
+        return _sheet_entries({"": table}, is_table=True)
+    if is_markdown or _MARKDOWN.search(text):
+        text = plain_markdown(_MARKDOWN_HTML.sub("", text))
+    return paper_entries(text.split("\n"))
 
 
-def _document_entries(document: Document) -> Iterator[Entry]:
-    return _table_entries({"": [(at, line.split("\t")) for at, line in enumerate(document.lines, 1)]})
+def _unheaded_text(text: str, name: str) -> list[Row] | None:
+    """The rows of a text that is a table, though no headings say so. A paper may have commas and tabs too."""
+    is_named_so = name.lower().endswith((".csv", ".tsv"))
+    for separator in "\t,;":
+        top = list(separated_rows(text[:50_000], separator))
+        body = table_body(top)[:_EVEN_ROWS]
+        is_even = len(body) > 1 and len({len(cells) for cells in body}) == 1
+        has_keys = all(re.fullmatch("[A-H]+", cells[-1]) for cells in body)
+        if (body and is_named_so) or (is_even and (has_keys or is_heading_row(body[0])) and with_headings(top)):
+            return list(separated_rows(text, separator))
+    is_quoted = is_named_so and re.search(r'(?m)^"|,$', text)
+    return list(separated_rows(text, ",")) if is_quoted else None
 
 
-def _table_entries(tables: dict[str, list[Row]]) -> Iterator[Entry]:
-    banks = {sheet: rows for sheet, rows in tables.items() if has_header(rows)}
-    for sheet, rows in (banks or tables).items():
-        for entry in table_entries(rows) if banks else paper_entries(["\t".join(cells) for _, cells in rows]):
+def _sheet_entries(tables: dict[str, list[Row]], *, is_table: bool = False) -> Iterator[Entry]:
+    """The sheets that have headings. If none has, each is a table made out from its cells, or else a paper."""
+    banks = {sheet for sheet, rows in tables.items() if has_header(rows)}
+    for sheet, rows in tables.items():
+        entries: Iterable[Entry] = []
+        if sheet in banks:
+            entries = table_entries(rows)
+        elif not banks:
+            entries = _unheaded_entries(rows, is_table)
+        elif rows and not re.search("说明|(?i:readme|help|instruction)", sheet):
+            reason = InputError("left out, as it has no headings such as 题干", "sheet_left_out", sheet=sheet)
+            entries = [Entry(rows[0][0], reason, is_notice=True)]
+        for entry in entries:
             entry.title = entry.title if subject_in(entry.title) else sheet
             entry.sheet = sheet if len(tables) > 1 else ""
+            yield entry
+
+
+def _unheaded_entries(rows: list[Row], is_table: bool) -> Iterator[Entry]:
+    body = table_body(rows)
+    is_headed = len(body) > 1 and is_heading_row(body[0])
+    if (is_table or is_headed) and (headed := with_headings(rows)):
+        yield from table_entries(headed)
+    elif is_table and is_headed:
+        message = f"a table, but none of the headings {', '.join(body[0])[:80]} is 题干 or question; rename them"
+        yield Entry(rows[0][0], InputError(message, "unknown_columns"))
+    else:
+        for entry in paper_entries(["\t".join(cells) for _, cells in rows]):
+            entry.line = rows[entry.line - 1][0]
             yield entry

@@ -1,10 +1,13 @@
 """What the readers of each format hand over, and what reading a file gives."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.question import Question
+
+_QUOTED = 30  # characters
 
 
 @dataclass(slots=True)
@@ -20,6 +23,15 @@ class Entry:
     from_paper: bool = False  # it is one question, already cut from its number and its neighbours
     is_remark: bool = False  # the record is an InputError that costs no question
     is_notice: bool = False  # or one that only names text that was left out
+
+    @classmethod
+    def left_out(cls, line: int, text: str) -> "Entry":
+        """The notice of text that is part of no question."""
+        shown = " ".join(re.sub(r"\[图.\]", "[图]", text[:200]).split())
+        shown = shown[:_QUOTED] + "…" * (len(shown) > _QUOTED)
+        return cls(
+            line, InputError(f"left out, as part of no question: {shown}", "left_out", text=shown), is_notice=True
+        )
 
 
 @dataclass

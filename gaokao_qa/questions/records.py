@@ -199,7 +199,7 @@ def to_record(question: Question) -> dict[str, Any]:
         "needs_figure": _needs_figure(question.stem, question.options, question.extra),
         "multi_select": is_multi_select(question.stem, question.type),
     }
-    options, texts = dict(question.options), list(question.options.values())
+    options, texts = dict(question.options), [text for _, text in sorted(question.options.items())]
     if without_labels(texts) != texts:  # "A、B两地" would lose its first word unless a label goes before it
         options = {letter: f"{letter}. {text}" for letter, text in options.items()}
     record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": options}

@@ -115,7 +115,7 @@ def difficulty_of(value: Any) -> float | None:
 
 def flag_of(value: Any) -> bool:
     """A yes or no."""
-    return _plain(value).lower() in ("true", "1", "yes", "y", "是")
+    return _plain(value).lower() in ("true", "1", "yes", "y", "是", "t", "对", "正确", "√", "✓", "✔")
 
 
 def split_key(text: str) -> tuple[str, str]:

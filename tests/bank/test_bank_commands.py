@@ -47,7 +47,7 @@ def test_report():
 
 def test_a_csv_keeps_its_rows_even_a_bad_one(tmp_path):
     source, out = tmp_path / "bank.csv", tmp_path / "out.csv"
-    source.write_text("期中题库\n" + BANK.read_text("utf-8").replace("郡国并行制,B", ",B") + "合计,26\n", "gb18030")
+    source.write_text("期中题库\n" + BANK.read_text("utf-8").replace("郡县制,", ",", 1) + "合计,26\n", "gb18030")
     result = run("dedupe", source, "--out", out)
     assert result.exit_code == 1
     assert "bank.csv:3" in result.stderr

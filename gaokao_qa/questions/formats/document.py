@@ -22,6 +22,11 @@ class Document:
     lines: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
 
+    @property
+    def rows(self) -> list[tuple[int, list[str]]]:
+        """Each line's number and cells."""
+        return [(at, line.split("\t")) for at, line in enumerate(self.lines, 1)]
+
     def mark(self, picture: Picture) -> str:
         """The text that stands for a picture in a line: FIGURE, with a tag by which its question finds the picture."""
         if len(self.pictures) >= _MOST_PICTURES:
@@ -35,7 +40,8 @@ class Document:
         places = [ord(tag) - _FIRST_TAG if tag else _MOST_PICTURES for tag in marks]
         pictures = tuple(self.pictures[place] if place < len(self.pictures) else NO_PICTURE for place in places)
         bare = {name: _bare(value) for name, value in vars(question).items()}
-        return replace(question, **bare | {"pictures": pictures if any(marks) else ()})
+        bare["pictures"] = pictures if any(marks) else ()
+        return replace(question, **bare)
 
 
 def _bare(value: Any) -> Any:

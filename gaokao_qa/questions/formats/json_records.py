@@ -6,10 +6,28 @@ from collections.abc import Iterator
 from typing import Any
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.questions.fields import sort_fields
+from gaokao_qa.questions.fields import field_of
 from gaokao_qa.questions.reading import Entry
 
-_LISTS = ("questions", "example", "examples", "data", "items", "records", "题目", "试题")
+_LISTS = (
+    "questions",
+    "example",
+    "examples",
+    "data",
+    "items",
+    "records",
+    "题目",
+    "试题",
+    "list",
+    "rows",
+    "result",
+    "results",
+    "questionList",
+    "question_list",
+    "problems",
+    "quiz",
+    "题库",
+)
 _TITLES = ("title", "keywords", "name")
 _ASIDE = re.compile(r"(?m)^(?:```|//|#).*")  # a Markdown fence or a comment
 _START = re.compile(r"""(?:\s*+(?:```|//|#).*+)*+\s*+(?:\{\s*+["'}\w“]|\[\s*+(?:[{\]"]|\Z))""")
@@ -62,7 +80,8 @@ def _walk(
         if outer is not None:
             shared = {name: outer[name] for name in ("subject", "set") if name in outer}
             title = " ".join(str(outer.get(name, "")) for name in _TITLES)
-            yield Entry(line, shared | value if isinstance(value, dict) else value, title)
+            shown_title = outer["title"] if isinstance(outer.get("title"), str) else ""
+            yield Entry(line, shared | value if isinstance(value, dict) else value, title, shown_title=shown_title)
         elif (start := _inner_list(value, text, at, end)) is not None:
             yield from _walk(decoder, text, start, line + text.count("\n", at, start), value)
         else:
@@ -78,8 +97,18 @@ def _walk(
 def _inner_list(value: Any, text: str, start: int, end: int) -> int | None:
     """Where the list of records starts, in an object that only wraps one."""
     for name in _LISTS if isinstance(value, dict) else ():
-        if isinstance(value.get(name), list) and not sort_fields(value)[0].keys() & {"stem", "passage"}:
+        if name not in value or _holds_text(value):
+            continue
+        if isinstance(value[name], dict) and (inner := _inner_list(value[name], text, start, end)):
+            return inner
+        if isinstance(value[name], list):
             spellings = "|".join(re.escape(json.dumps(name, ensure_ascii=escaped)) for escaped in (False, True))
             opening = re.compile(rf"(?i:{spellings})\s*:\s*\[").search(text, start, end)
             return opening.end() - 1 if opening else None
     return None
+
+
+def _holds_text(value: dict[str, Any]) -> bool:
+    """Whether an object has a stem or a passage of its own, and not just a title."""
+    fields = (field_of(name) for name in value if name not in (*_TITLES, "标题", "description", "desc"))
+    return any(field and field[0] in ("stem", "passage") for field in fields)

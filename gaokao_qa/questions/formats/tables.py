@@ -10,12 +10,14 @@ from typing import Any
 from gaokao_qa.common.files import MAX_FILE_BYTES, from_csv_text
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.cues import is_open_type
-from gaokao_qa.questions.fields import field_of
+from gaokao_qa.questions.fields import LOOSE, field_of
+from gaokao_qa.questions.formats.columns import OPTION_A, Row
 from gaokao_qa.questions.reading import Entry
 
-Row = tuple[int, list[str]]  # its line, and its cells
 _HEADER_WITHIN = 30
+_LONGEST_SUBHEADING = 20
 _UNHEADED = ["question", "A", "B", "C", "D", "answer"]  # MMLU's columns
+_FLAG = re.compile(r"是否正确|是否为?(?:正确)?答案|(?i:(?:is_?)?correct)")
 _TOTAL = re.compile(r"(?:合计|总计|小计|平均值?|(?i:total|sum))[:：]?")
 _FOOTNOTE = re.compile(r"(?:备注|说明|注|制表人?|合计|(?i:notes?|source))[:：]|共计?\s?\d+\s?道?题$|#")
 _SUBHEADING = re.compile(r"[一二三四五六七八九十]+、|第.{1,3}(?:[章节课]|单元|部分)\s")
@@ -42,20 +44,28 @@ def separated_rows(text: str, separator: str) -> Iterator[Row]:
 
 def has_header(rows: Iterable[Row]) -> bool:
     """Whether a table starts, perhaps below a title, with the names of its columns."""
-    top = [cells for _, cells in islice((row for row in rows if any(row[1])), _HEADER_WITHIN)]
-    is_one_column = top and len(top[0]) == 1 and _names(top[0]) == {"stem"} and all(len(cells) == 1 for cells in top)
-    above_options = takewhile(lambda cells: not _OPTION_LINE.search("".join(cells)), top)
-    return bool(is_one_column or any(map(_is_header, above_options)) or (top and all(map(_is_unheaded, top))))
+    filled = [cells for _, cells in islice((row for row in rows if any(row[1])), 3 * _HEADER_WITHIN)]
+    top = filled[:_HEADER_WITHIN]
+    if top and len(top[0]) == 1 and _names(top[0]) == {"stem"} and all(len(cells) == 1 for cells in top):
+        return True
+    above_options = takewhile(lambda cells: not _OPTION_LINE.search("".join(cells)) or _is_header(cells), top)
+    header = next(filter(_is_header, above_options), None)
+    if header is None:
+        return bool(top) and all(map(_is_unheaded, top))
+    is_in_a_stem = any(OPTION_A.match(next(filter(None, cells))) for cells in filled[filled.index(header) + 1 :])
+    return not is_in_a_stem or bool(_names(header) & {"A", "options"})
 
 
-def _names(cells: list[str]) -> set[str]:
-    return {field[0] for cell in cells if (field := field_of(cell[:80]))}
+def _names(cells: list[str], worst: int = LOOSE - 1) -> set[str]:
+    return {field[0] for cell in cells if len(cell) < 200 and (field := field_of(cell)) and field[1] <= worst}
 
 
 def _is_header(cells: list[str]) -> bool:
-    names = _names(cells)
+    names = _names(cells, LOOSE)
+    if "stem" in names and (names >= {"A", "B"} or "options" in names or names >= {"answer", "type"}):
+        return True
     lacks_stem = names >= {"A", "B", "answer"} and "answer" not in _names([*filter(None, cells)][:1])  # no row of keys
-    return ("stem" in names and len(names) > 1) or lacks_stem
+    return ("stem" in names and len(names) > 1 and "stem" in _names(cells)) or lacks_stem
 
 
 def _is_unheaded(cells: list[str]) -> bool:
@@ -66,14 +76,14 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """A record for each row below a header. The rows above it are the title."""
     header: list[str] = []
     column: dict[str, int] = {}
-    title = ""
+    title = shown_title = ""
     for line, raw in rows:
         cells = [cell.strip() for cell in raw]
         filled = len(cells) - cells.count("")
         if not filled:
             continue
         stem = cells[column["stem"]] if column.get("stem", len(cells)) < len(cells) else ""
-        if len(stem) < 20 and (
+        if (not header or field_of(stem[:80]) or not stem or _names(cells) >= {"stem", "A"}) and (
             _is_header(cells) or (not header and filled == len(cells) and _names(cells) == {"stem"})
         ):
             header, column = _read_header(cells, header)
@@ -82,20 +92,38 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
             (header, column), stem = _read_header(_UNHEADED, []), cells[0]
         if not header:
             title += " ".join(cells)
+            shown_title = shown_title or _title_in([cell for cell in cells if cell])
         elif not stem and "A" not in column and [cell for cell in cells if cell][:2] == ["A", "B"]:
             header, column = _read_header(cells, header)
         elif not _is_remark(cells, filled, stem):
-            yield _entry(line, header, cells, column, title)
+            entry = _entry(line, header, cells, column, title)
+            entry.shown_title = shown_title
+            yield entry
+        elif filled == 1 and len(text := "".join(cells)) > _LONGEST_SUBHEADING and not _FOOTNOTE.match(text):
+            yield Entry.left_out(line, text)
+
+
+def _title_in(cells: list[str]) -> str:
+    if len(cells) == 2 and cells[0] in ("标题", "试卷名称"):
+        return cells[1]
+    return cells[0] if len(cells) == 1 and len(cells[0]) < 50 and not re.search("[。：:\n]|说明", cells[0]) else ""
 
 
 def _read_header(cells: list[str], above: list[str]) -> tuple[list[str], dict[str, int]]:
     """The columns' names, of which a header's second row may give only some, and the place of each field."""
-    inherited = above if above and "stem" not in _names(cells) else []
+    inherited = above if above and "stem" not in _names(cells, LOOSE) else []
     header = [cell or "".join(inherited[place : place + 1]) for place, cell in enumerate(cells)] + inherited[
         len(cells) :
     ]
     if not header[0] and "id" not in _names(header):
         header[0] = "index"
+    has_options = any(field_of(name) in (("A", 0), ("options", 0)) for name in header)
+    for place, name in enumerate(header):
+        field, before = field_of(name), field_of(header[place - 1])
+        if has_options and field and len(field[0]) == 1 and field[1] and name[-1].isdigit():
+            header[place] = f"正确答案{name[-1]}"  # 答案1 is an option only where nothing else is
+        elif before and len(before[0]) == 1 and _FLAG.fullmatch(name) and cells.count(name) > 1:
+            header[place] = f"{before[0]}是否正确"
     for place, name in enumerate(header):
         if not name or name in header[:place]:
             header[place] = f"column {place + 1}"
@@ -122,6 +150,8 @@ def _entry(line: int, header: list[str], cells: list[str], column: dict[str, int
     given = {
         field: record.get(header[column[field]], "") for field in ("id", "type", "A", "options") if field in column
     }
+    if "stem" in column:  # a column with a looser name does not stand in for an empty stem
+        record.setdefault(header[column["stem"]], " ")
     if number := _WHOLE_NUMBER.fullmatch(given.get("id", "")):
         record[header[column["id"]]] = int(number[1])
     has_options = given.get("A") or given.get("options")

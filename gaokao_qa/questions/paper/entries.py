@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gaokao_qa.questions.cues import is_open_type
+from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.answer_sheet import AnswerSheet
 from gaokao_qa.questions.paper.blocks import Block, Cutter
-from gaokao_qa.questions.paper.labels import labels, option_labels
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes
 from gaokao_qa.questions.passages import cue_in

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.keys import is_key_line
-from gaokao_qa.questions.paper.labels import labels, option_labels
 from gaokao_qa.questions.paper.notes import NUMBER, first_note
 from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from gaokao_qa.questions.paper.labels import labels, option_labels
+from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.layout import BLANK
 from gaokao_qa.questions.values import split_key
 

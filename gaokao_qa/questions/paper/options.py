@@ -1,10 +1,15 @@
 """The options of a question, cut from its text or cleared of their labels."""
 
+import re
 from string import ascii_uppercase as LETTERS
 
 from gaokao_qa.questions.formats.document import FIGURE
-from gaokao_qa.questions.paper.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
+from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
 from gaokao_qa.questions.paper.layout import tidy, unwrap
+
+_PLAIN_LABEL = re.compile(r"[A-J](?:[.．]|、(?=[一-鿿]))\s*+(?![A-Za-z])")  # not "B.C. 221" or "A、B两地"
+_SEPARATOR = re.compile(r"(?:[,，、/｜]|\$[;|]\$|[#@&]{1,4})$")
+_EMPTY_LABELS = re.compile(r"(?<![A-Za-z])A[.．、]\s*+B[.．、]\s*+C[.．、]\s*+D[.．、](?=\s|$)")
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
@@ -14,6 +19,8 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
 
 def cut_options(text: str) -> tuple[str, dict[str, str], str]:
     """The stem, the options, and the labels as typed if one of them is unaccounted for, as in A B D."""
+    if (empty := _EMPTY_LABELS.search(text)) and option_labels(rest := text[: empty.start()] + text[empty.end() :]):
+        text = rest  # left behind where a site has moved the options
     run = option_labels(text)
     typed = _typed_labels(text, run)
     letters = "".join(LETTERS[label.rank] for label in typed)
@@ -24,6 +31,8 @@ def cut_options(text: str) -> tuple[str, dict[str, str], str]:
         run, order = typed, "ABCD"  # one letter typed twice
     ends = [*(label.start for label in run), len(text)]
     texts = [_option(text[label.end : end]) for label, end in zip(run, ends[1:], strict=True)]
+    if len(texts) > 2 and all(map(_SEPARATOR.search, texts[:-1])):
+        texts = [_SEPARATOR.sub("", it).rstrip() for it in texts]
     options = dict(sorted(zip(order, texts if any(texts) else [FIGURE] * len(run), strict=True)))
     return tidy(unwrap(text[: ends[0]])), options, letters if len(typed) > len(run) else ""
 
@@ -44,10 +53,12 @@ def _typed_labels(text: str, run: list[Label]) -> list[Label]:
 
 def without_labels(options: list[str]) -> list[str]:
     """Listed options without the "A." or "(A)" that they begin with."""
-    if not any(option[:1] in "(（[【AＡBＢ" for option in options[:2]) or ENUMERATION.match(options[0]):
+    if not any(map(LABEL.match, options)) or ENUMERATION.match(options[0]):
         return options
     bare = [_without_label(option, rank) for rank, option in enumerate(options)]
-    return bare if sum(map(str.__ne__, bare, options)) * 2 > len(options) else options
+    if sum(map(str.__ne__, bare, options)) * 2 > len(options):
+        return bare
+    return [own if _PLAIN_LABEL.match(option) else option for own, option in zip(bare, options, strict=True)]
 
 
 def _without_label(option: str, rank: int) -> str:
