@@ -7,7 +7,7 @@ from gaokao_qa.errors import InputError
 
 GENERAL = "这部分内容无法读取。"
 BY_CODE = {
-    "pdf": "读不了 PDF。请把文字复制到输入框，或另存为 .docx。",
+    "pdf": "读不了 PDF：文件已损坏或设有密码。请重新导出一份不加密的。",
     "unreadable_document": "读不了这个文件。请在 Word、Excel 或 WPS 中另存为不加密的 .docx 或 .xlsx。",
     "not_text": "读不了这个文件。图片请先转成文字；文档请另存为 .docx、.xlsx 或 .txt。",
     "too_large": "内容太多。请删去图片，或分批提交。",

@@ -9,7 +9,9 @@ from gaokao_qa.questions.formats.word import word_lines
 def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
     """The document in a file's content, or None if that is text, a workbook or of no known format."""
     if data.startswith(b"%PDF"):
-        raise InputError(f"{name}: a PDF; copy its text into a .txt file, or save it as .docx", "pdf")
+        from gaokao_qa.questions.formats.printed.pdf import pdf_document
+
+        return pdf_document(data, name)
     if data.startswith(b"{\\rtf"):
         raise InputError(f"{name}: an RTF file; save it as .docx", "unreadable_document")
     if data.startswith(b"PK\x03\x04") and any(it.startswith("word/") for it in zip_members(data, name, unzipped_limit)):
