@@ -114,6 +114,7 @@ def site(starter, site_database, monkeypatch):
     """The whole application, with an empty bank and no password yet."""
     monkeypatch.setattr(access, "HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
     app = create_app(starter, database=site_database)
+    app.state.workbench.students_at = ("127.0.0.1", 0)
     yield app
     app.state.workbench.close()
 

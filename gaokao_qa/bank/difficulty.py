@@ -24,8 +24,8 @@ _TRAIT_SCALE = 3.0  # traits are fewer and surer than terms, so their weights ar
 _KINDS = {"decimal": "含小数", "fraction": "含分数", "percent": "含百分数"}
 COLUMN = "难度估计"
 MIN_LABELLED = 10
-_PRIOR_RESPONSES = 10  # the wording counts as much as this many students
-_ASSUMED_RESPONSES = 40  # one class, where a rate comes without a count
+PRIOR_RESPONSES = 10  # the wording counts as much as this many students
+ASSUMED_RESPONSES = 40  # one class, where a rate comes without a count
 _DIGITS = "一二三四五六七八九"
 _GRADES = {f"{digit}年级": grade for grade, digit in enumerate(_DIGITS, 1)} | {
     f"{stage}{digit}": first + year for stage, first in (("初", 7), ("高", 10)) for year, digit in enumerate("一二三")
@@ -130,8 +130,8 @@ def estimate_difficulty(questions: Sequence[Question], label: str | None = None)
     # Shift the whole scale to these students, so that rated and unrated questions stay comparable.
     prior = expit(odds + (logit(wrong[rated].clip(0.05, 0.95)) - odds[rated]).sum() / (rated.sum() + 5))
     counts = np.array([number_in(question, "responses") for question in questions], float)
-    counts = np.nan_to_num(counts, nan=_ASSUMED_RESPONSES).clip(0) * rated
-    scores = (_PRIOR_RESPONSES * prior + counts * np.nan_to_num(wrong)) / (_PRIOR_RESPONSES + counts)
+    counts = np.nan_to_num(counts, nan=ASSUMED_RESPONSES).clip(0) * rated
+    scores = (PRIOR_RESPONSES * prior + counts * np.nan_to_num(wrong)) / (PRIOR_RESPONSES + counts)
     drivers = map(ranker.drivers, rows, (question.text for question in questions))
     return name, list(map(Estimate, scores.tolist(), prior.tolist(), drivers))
 

@@ -118,14 +118,19 @@ def read_records(connection: sql.Connection, ids: Iterable[int]) -> dict[int, Re
 def read_questions(connection: sql.Connection, ids: Sequence[int]) -> list[Question]:
     """Those of these questions that exist, in this order and with their pictures."""
     records = read_records(connection, ids)
-    pictures = read_pictures(connection, {digest for record in records.values() for digest in record["pictures"]})
+    return questions_of(connection, [(number, records[number]) for number in ids if number in records])
 
-    def question(number: int) -> Question:
-        record: Record = {name: tuple(it) if isinstance(it, list) else it for name, it in records[number].items()}
+
+def questions_of(connection: sql.Connection, numbered: Sequence[tuple[int, Record]]) -> list[Question]:
+    """Records as questions with these ids, and with their pictures."""
+    pictures = read_pictures(connection, {digest for _, record in numbered for digest in record["pictures"]})
+
+    def question(number: int, stored: Record) -> Question:
+        record: Record = {name: tuple(it) if isinstance(it, list) else it for name, it in stored.items()}
         record["pictures"] = tuple(pictures[digest] for digest in record["pictures"])
         return Question(id=number, **record)
 
-    return [question(number) for number in ids if number in records]
+    return [question(number, stored) for number, stored in numbered]
 
 
 def read_pictures(connection: sql.Connection, digests: Iterable[str]) -> dict[str, Picture]:

@@ -21,6 +21,7 @@ from gaokao_qa.cli import (
     serve,
     solve,
     sources,
+    students,
     train,
 )
 from gaokao_qa.cli.terminal import complain
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [answer.answer, check.check, check.export, serve.serve, build.build]
 _COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate, train.train, solve.solve]
-_COMMANDS += [mark.mark]
+_COMMANDS += [mark.mark, students.students]
 for command in _COMMANDS:
     app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(bank.app, name="bank")

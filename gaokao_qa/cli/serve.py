@@ -1,6 +1,5 @@
 """The `serve` command."""
 
-import socket
 from contextlib import closing
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +29,10 @@ def serve(
     database: options.DatabaseUrl = None,
     reset_password: Annotated[bool, typer.Option("--reset-password", help="Forget the teacher's password.")] = False,
     open_page: Annotated[bool, typer.Option("--open", help="Open the teacher's workbench in a browser.")] = False,
+    students_host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where the exam page listens, once the teacher opens it.")
+    ] = "0.0.0.0",
+    students_port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The exam page's port.")] = 8001,
 ) -> None:
     """Serve the web page, the teacher's workbench, a JSON API and an OpenAI-compatible API.
 
@@ -44,8 +47,9 @@ def serve(
     import uvicorn
 
     from gaokao_qa.web import create_app
+    from gaokao_qa.web.listening import listen
 
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         engine = options.open_engine(index, model, retriever)
         hosts = [host, *(allow_host or [])]
         app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), hosts, database)
@@ -58,6 +62,12 @@ def serve(
         say(f"Teacher's workbench 教师工作台{'' if has_password else '，设置密码'}: {link}", err=True)
         if not ip_address(address).is_loopback:
             say("Only the workbench has a login: anyone who reaches this port can ask, and read the index.", err=True)
+        workbench.students_at, workbench.is_on_network = (
+            (students_host, students_port),
+            not ip_address(address).is_loopback,
+        )
+        if workbench.is_in_use:
+            _reopen_for_students(workbench)
         if open_page:
             Thread(target=webbrowser.open, args=[link], daemon=True).start()
         with closing(workbench):
@@ -80,10 +90,14 @@ def _has_password(workbench: "Workbench", reset: bool, is_named: bool) -> bool:
         return True
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _reopen_for_students(workbench: "Workbench") -> None:
+    """An exam carries on after a restart."""
+    from gaokao_qa.store import Access
+
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}; try another --host or --port") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
-    return listener
+        if Access(workbench.database).students_door()[1]:
+            workbench.desk.door.set_open(True)
+            say(f"Students 学生入口: {workbench.desk.door.address}", err=True)
+    except InputError as error:
+        if error.code == "port_taken":  # a database that cannot be opened has been reported
+            say(f"warning: the exam page is closed: {error}", err=True)

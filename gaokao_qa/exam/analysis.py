@@ -10,7 +10,7 @@ import numpy as np
 from gaokao_qa.answer import Answer
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.exam.marking import Kind, Script, earned, kind_of, points_of
-from gaokao_qa.exam.statistics import Model, better_key, correlation, fit_item_response, kr20
+from gaokao_qa.exam.statistics import Model, better_key, correlation, fit_item_response, kr20, ranks
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import lessons
 
@@ -93,10 +93,9 @@ def analyse_scripts(
     for item, answer in zip(items, answers, strict=False):
         item.engine_answer, item.engine_confidence = answer.answer, answer.confidence if answer.answer else None
         item.lesson = item.lesson or (answer.lesson.id if answer.lesson else None)
-    ranks = len(totals) - np.sort(totals).searchsorted(totals, "right") + 1
     students = [
-        StudentResult(script.id, script.name, float(total), int(rank), own, _mastery(items, row[None], worth))
-        for script, total, rank, own, row in zip(scripts, totals, ranks, marks, points, strict=True)
+        StudentResult(script.id, script.name, float(total), rank, own, _mastery(items, row[None], worth))
+        for script, total, rank, own, row in zip(scripts, totals, ranks(totals.tolist()), marks, points, strict=True)
     ]
     objective = [at for at, it in enumerate(items) if it.kind != "essay" and it.key and it.points]
     right = (points[:, objective] >= worth[objective]).astype(float)

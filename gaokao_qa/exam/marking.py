@@ -51,6 +51,11 @@ def points_of(question: Question) -> float:
     return float(points) if isinstance(points, int | float) else 1.0
 
 
+def blanks_in(question: Question) -> int:
+    """How many blanks a fill-in has."""
+    return len([blank for blank in _BLANKS.split(question.answer or "") if blank])
+
+
 def truth_of(text: str) -> bool | None:
     """What 对, ×, T and the like say."""
     return _TRUTHS.get(fold(text).strip("。. "))

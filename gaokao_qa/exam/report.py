@@ -2,7 +2,7 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean, median, pstdev
 
 import jinja2
@@ -20,7 +20,7 @@ from gaokao_qa.syllabus import lessons
 
 Table = list[list[object]]  # the first row is the headings
 FILES = ("report.html", "results.xlsx", "results.json")
-_KINDS = {"single": "单选", "multi": "多选", "true_false": "判断", "fill_in": "填空", "essay": "主观题"}
+KINDS = {"single": "单选", "multi": "多选", "true_false": "判断", "fill_in": "填空", "essay": "主观题"}
 _WEAK_DISCRIMINATION = 0.2
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("gaokao_qa.exam"), autoescape=True)
 
@@ -103,7 +103,7 @@ def _items(analysis: Analysis) -> Table:
     for it in analysis.items:
         rates = map(_share, (it.correct_rate, it.score_rate, it.blank_rate))
         hardness = -it.intercept / it.slope if it.slope and it.intercept is not None else None
-        row = [it.id, _KINDS[it.kind], it.points, None if it.kind == "essay" else it.key, *rates]
+        row = [it.id, KINDS[it.kind], it.points, None if it.kind == "essay" else it.key, *rates]
         row += [_two_places(it.discrimination), it.seconds, _lesson_title(it.lesson)]
         table.append([*row, *map(_two_places, [it.slope, hardness][: len(model)])])
     return table
@@ -125,20 +125,13 @@ def _mastery(analysis: Analysis) -> Table:
     return table
 
 
-def plots(analysis: Analysis) -> dict[str, bytes]:
-    """SVG plots by their captions. Their Chinese is in the captions, since Matplotlib has no font for it."""
-    drawings = {
-        "分数分布（横轴为总分，纵轴为人数）": _draw_scores,
-        "各题的得分率（横轴）与区分度（纵轴）。虚线以下的题区分不出学生，红色的题答案待复核": _draw_items,
-    }
-    drawn = {}
-    for caption, draw in drawings.items() if analysis.students else ():
-        figure = Figure((5.2, 3.4), layout="constrained")
-        draw(axes := figure.subplots(), analysis)
-        axes.spines[["top", "right"]].set_visible(False)
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-        drawn[caption] = svg.getvalue()
-    return drawn
+def plot(analysis: Analysis, caption: str) -> bytes:
+    """One of DRAWINGS, as SVG."""
+    figure = Figure((5.2, 3.4), layout="constrained")
+    DRAWINGS[caption](axes := figure.subplots(), analysis)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return svg.getvalue()
 
 
 def _draw_scores(axes: Axes, analysis: Analysis) -> None:
@@ -158,10 +151,17 @@ def _draw_items(axes: Axes, analysis: Analysis) -> None:
     axes.set_xlim(0, 1.02)
 
 
-def workbook(analysis: Analysis) -> bytes:
+# By their captions, which hold their Chinese, since Matplotlib has no font for it.
+DRAWINGS = {
+    "分数分布（横轴为总分，纵轴为人数）": _draw_scores,
+    "各题的得分率（横轴）与区分度（纵轴）。虚线以下的题区分不出学生，红色的题答案待复核": _draw_items,
+}
+
+
+def workbook(named: Mapping[str, Table]) -> bytes:
     """A sheet for each table. Names and ids stay text."""
     book = Workbook()
-    for name, table in tables(analysis).items():
+    for name, table in named.items():
         sheet = book.create_sheet(name)
         for line, row in enumerate(table, 1):
             for column, value in enumerate(row, 1):
@@ -180,7 +180,7 @@ def workbook(analysis: Analysis) -> bytes:
 
 def report_files(analysis: Analysis, title: str) -> dict[str, bytes]:
     """Each of FILES, by its name."""
-    drawn = {caption: b64encode(svg).decode() for caption, svg in plots(analysis).items()}
+    drawn = {caption: b64encode(plot(analysis, caption)).decode() for caption in DRAWINGS if analysis.students}
     page = _TEMPLATES.get_template("report.html").render(title=title, tables=tables(analysis), plots=drawn)
     figures = orjson.dumps(analysis.to_json(), option=orjson.OPT_INDENT_2)
-    return dict(zip(FILES, (printable(page).encode(), workbook(analysis), figures), strict=True))
+    return dict(zip(FILES, (printable(page).encode(), workbook(tables(analysis)), figures), strict=True))

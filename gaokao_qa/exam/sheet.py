@@ -1,9 +1,10 @@
-"""Reads a sheet with a row for each student: a column for each question, or one string of letters."""
+"""Reads a sheet with a row for each student: a column for each question, or one string of letters; or a class list."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam.marking import Script, kind_of, points_of
@@ -29,6 +30,7 @@ _BLANK = re.compile(r"[-_—–*?/\\.·]*|\(?(?:空|空白|跳过|未答|未作�
 _LETTERS = re.compile(r"\(?[a-j](?:[\s,、;/|┋]*[a-j])*[).。]?")
 _LABELLED = re.compile(r"([a-j])[.、:)].+", re.S)
 _IN_STRING = re.compile(r"[(\[{]([a-j, ]+)[)\]}]|(.)")
+_STUDENT_NUMBER = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{0,4}\d[A-Za-z\d-]*")
 _STEM_SHOWN = 8  # characters of a stem that a heading must show to be known by them
 
 Cells = Literal["choices", "numbers", "marks"]  # letters or texts; options' numbers from 1; or 1 for right, 0 for wrong
@@ -41,6 +43,13 @@ class Sheet:
     scripts: list[Script] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)  # the students marked 缺考
+
+
+class Student(NamedTuple):
+    """A line of a class list. Either part may be empty."""
+
+    number: str
+    name: str
 
 
 @dataclass
@@ -75,6 +84,31 @@ def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
         nobody = InputError(f"{name}: no student's row", "no_students", advice="表里没有学生的作答。")
         raise InputError.listing(sheet.errors or [nobody])
     return sheet
+
+
+def read_class_list(text: str) -> list[Student]:
+    """A student a line, as typed or pasted from a spreadsheet. More columns than a number and a name need headings."""
+    lines = [(at, line) for at, line in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1) if line.strip()]
+    separator = "\t" if "\t" in text else "[,、;]"
+    for at, (_, line) in enumerate(lines[:_HEADER_WITHIN]):
+        for parting in (separator, r"\s+"):
+            columns = _columns([fold(heading) for heading in re.split(parting, line)], ())
+            if columns.name is not None:
+                last = len(re.findall(parting, line))  # a space in the last column is part of the name
+                table = [re.split(parting, row, maxsplit=last) if last else [row] for _, row in lines[at + 1 :]]
+                students = (Student(_cell(cells, columns.id), _cell(cells, columns.name)) for cells in table)
+                return [student for student in students if any(student)]
+    return [_student_on(at, line, separator) for at, line in lines]
+
+
+def _student_on(at: int, line: str, separator: str) -> Student:
+    line = re.sub(r"^\s*\d{1,3}[.、)](?=\s*\S)", "", line)  # a count, as in 1. 张三
+    numbers = _STUDENT_NUMBER.findall(line)
+    names = [cell.strip() for cell in re.split(separator, _STUDENT_NUMBER.sub("", line)) if cell.strip()]
+    if len(numbers) > 1 or len(names) > 1:
+        advice = f"名单第 {at} 行分不清学号和姓名。每行请只写一名学生；有多列时，请连同“学号”“姓名”表头一起粘贴。"
+        raise InputError(f"line {at}: more than one number and one name, and no headings", "bad_list", advice=advice)
+    return Student("".join(numbers), "".join(names))
 
 
 def _cell(cells: Sequence[str], column: int | None) -> str:

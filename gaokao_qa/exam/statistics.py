@@ -30,6 +30,12 @@ def correlation(one: Floats, other: Floats) -> float | None:
     return float(np.corrcoef(one, other)[0, 1])
 
 
+def ranks(scores: list[float]) -> list[int]:
+    """1 for the highest. Equal scores share a rank."""
+    not_higher = np.sort(scores).searchsorted(scores, "right")
+    return [len(scores) - int(count) + 1 for count in not_higher]
+
+
 def kr20(right: Floats) -> float | None:
     """Kuder and Richardson's formula 20: k / (k - 1) x (1 - sum of pq / variance of the totals)."""
     items = right.shape[1]

@@ -19,6 +19,12 @@ SESSIONS = sql.Table(
     sql.Column("digest", sql.Text, primary_key=True),
     sql.Column("expires_at", sql.Double, nullable=False),
 )
+DOOR = sql.Table(
+    "access_students",
+    TABLES,
+    sql.Column("address", sql.Text, primary_key=True),
+    sql.Column("is_open", sql.Boolean, nullable=False),
+)
 SESSION_SECONDS = 14 * 24 * 3600
 SHORTEST_PASSWORD = 8
 HASHER = PasswordHasher()
@@ -77,6 +83,18 @@ class Access:
         """Log out."""
         with self._database.write() as connection:
             connection.execute(SESSIONS.delete().where(SESSIONS.c.digest == _digest(secret)))
+
+    def students_door(self) -> tuple[str, bool]:
+        """The address that the teacher named for students, or "", and whether she left their page open."""
+        with self._database.read() as connection:
+            row = connection.execute(DOOR.select()).first()
+        return (row.address, row.is_open) if row else ("", False)
+
+    def set_students_door(self, address: str, is_open: bool) -> None:
+        """Remember those."""
+        with self._database.write() as connection:
+            connection.execute(DOOR.delete())
+            connection.execute(DOOR.insert().values(address=address, is_open=is_open))
 
     def _hash(self) -> str | None:
         with self._database.read() as connection:

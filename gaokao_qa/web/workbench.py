@@ -26,6 +26,8 @@ class Workbench:
     def __init__(self, service: Service, location: str | Path | None = None) -> None:
         self._service, self._location = service, location
         self.link_token = secrets.token_urlsafe(16)
+        self.students_at = ("0.0.0.0", 8001)  # where the exam page listens, once the teacher opens it
+        self.is_on_network = False
         self._lock = threading.RLock()
         self._database: Database | None = None
         self._app: FastAPI | None = None
@@ -46,10 +48,13 @@ class Workbench:
 
     def app(self) -> FastAPI:
         """The pages behind the door."""
+        from gaokao_qa.web.students.door import Door
         from gaokao_qa.web.teacher import create_teacher_app
 
         with self._lock:
-            self._app = self._app or create_teacher_app(self.database, self._service, self.link_token)
+            if not self._app:
+                door = Door(self.database, *self.students_at, self.is_on_network)
+                self._app = create_teacher_app(self.database, self._service, self.link_token, door)
             return self._app
 
     @property

@@ -16,6 +16,7 @@ from gaokao_qa import InputError, Question, read_questions
 from gaokao_qa.bank import Bank, Filter, Finder, find_duplicates
 from gaokao_qa.bank.duplicates import copy_groups
 from gaokao_qa.cli import app
+from gaokao_qa.exam import measurements  # noqa: F401  (it declares the exams' tables)
 from gaokao_qa.questions.question import Picture
 from gaokao_qa.store import Database, back_up, restore
 from gaokao_qa.store.database import TABLES

@@ -8,14 +8,16 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.store import Database
 from gaokao_qa.web.rendering import problem
 from gaokao_qa.web.service import Service
-from gaokao_qa.web.teacher import login
+from gaokao_qa.web.students.door import Door
+from gaokao_qa.web.teacher import exam_results, exams, login
 from gaokao_qa.web.teacher.desk import Desk
 from gaokao_qa.web.teacher.gate import Gate, check_csrf
 
 ROUTERS = [login.router]
+ROUTERS += [exams.router, exam_results.router]
 
 
-def create_teacher_app(database: Database, service: Service, link_token: str) -> FastAPI:
+def create_teacher_app(database: Database, service: Service, link_token: str, door: Door) -> FastAPI:
     """The application that is mounted at /teacher."""
     app = FastAPI(
         openapi_url=None,
@@ -23,7 +25,7 @@ def create_teacher_app(database: Database, service: Service, link_token: str) ->
         dependencies=[Depends(check_csrf)],
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), _explain),
     )
-    app.state.desk = desk = Desk(database, service, link_token)
+    app.state.desk = desk = Desk(database, service, link_token, door)
     for router in ROUTERS:
         app.include_router(router)
     app.add_middleware(Gate, desk.access)

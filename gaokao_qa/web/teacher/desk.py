@@ -6,18 +6,20 @@ from fastapi import Depends, Request
 
 from gaokao_qa.bank import Bank, Finder
 from gaokao_qa.bank.papers import Papers
+from gaokao_qa.exam.exams import Exams
 from gaokao_qa.store import Access, Database
 from gaokao_qa.web.service import Service
+from gaokao_qa.web.students.door import Door
 from gaokao_qa.web.teacher.gate import Guesses
 
 
 class Desk:
     """One for a server, shared by its threads."""
 
-    def __init__(self, database: Database, public: Service, link_token: str) -> None:
+    def __init__(self, database: Database, public: Service, link_token: str, door: Door) -> None:
         self.database, self.public, self.link_token = database, public, link_token
         self.access, self.guesses = Access(database), Guesses()
-        self.bank = Bank(database)
+        self.bank, self.exams, self.door = Bank(database), Exams(database), door
         self.finder, self.papers = Finder(self.bank, public.engine.index), Papers(self.bank)
 
     def service(self) -> Service:
@@ -26,6 +28,7 @@ class Desk:
 
     def close(self) -> None:
         """Stop any work in the background."""
+        self.door.stop()
 
 
 async def _desk(request: Request) -> Desk:

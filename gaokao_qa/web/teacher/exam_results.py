@@ -1,0 +1,183 @@
+"""After an exam: its analysis, marking by hand, correcting keys, releasing results, and what the bank learns."""
+
+import time
+import unicodedata
+from dataclasses import replace
+from string import ascii_uppercase
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from gaokao_qa.answer import Answer
+from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.exam import report, review
+from gaokao_qa.exam.exams import Held, item_at
+from gaokao_qa.exam.marking import credit
+from gaokao_qa.exam.measurements import flow_back, has_flowed_back
+from gaokao_qa.exam.records import Item
+from gaokao_qa.exam.views import Marked
+from gaokao_qa.web.teacher.desk import AtDesk, Desk
+from gaokao_qa.web.teacher.exams import back_to
+from gaokao_qa.web.teacher.replies import download, go_to, page
+
+router = APIRouter(prefix="/exams/{exam_id}")
+_MARKED_AT_ONCE = 200  # answers on a page
+
+
+def _opinions(desk: Desk, items: list[Item]) -> list[Answer]:
+    """The engine's alone, since a reader may be slow or be paid for."""
+    return list(desk.service().engine.answer_all(item.question for item in items))
+
+
+@router.get("/papers/{paper}")
+def analysis(request: Request, desk: AtDesk, exam_id: int, paper: int) -> Response:
+    """The tables and plots of one of an exam's papers."""
+    item_at((held := desk.exams.get(exam_id)).papers, paper, 0)
+    found = held.analysis(paper, _opinions(desk, held.papers[paper]))
+    values = {"analysis": found, "tables": report.tables(found), "captions": list(report.DRAWINGS)}
+    return page(request, "exam_analysis.html", held=held, exam=held.exam, paper=paper, **values)
+
+
+@router.get("/papers/{paper}/plots/{number}")
+def plot(desk: AtDesk, exam_id: int, paper: int, number: int) -> Response:
+    """One of those plots."""
+    item_at((held := desk.exams.get(exam_id)).papers, paper, 0)
+    if not (caption := dict(enumerate(report.DRAWINGS)).get(number)):
+        raise Refused("there is no such plot", "not_found", status=404)
+    return Response(report.plot(held.analysis(paper), caption), media_type="image/svg+xml")
+
+
+@router.get("/results.xlsx")
+def workbook(desk: AtDesk, exam_id: int) -> Response:
+    """Every table. Parallel papers each have their own, after one list of all the scores."""
+    held, named = desk.exams.get(exam_id), {}
+    if is_parallel := len(held.papers) > 1:
+        named["总成绩"] = _all_scores(held)
+    for paper, items in enumerate(held.papers):
+        prefix = f"{ascii_uppercase[paper]}卷" if is_parallel else ""
+        tables = report.tables(held.analysis(paper, _opinions(desk, items))) | {"作答": _responses(held, paper)}
+        named |= {prefix + name: table for name, table in tables.items()}
+    return download(report.workbook(named), f"{held.exam.title}成绩.xlsx")
+
+
+def _all_scores(held: Held) -> report.Table:
+    scripts = {it: script for paper in range(len(held.papers)) for it, script in held.handed_in(paper).items()}
+    marked = Marked(held.exam, held.papers, scripts)
+    table: report.Table = [["名次", "学号", "姓名", "试卷", "总分"]]
+    for it in marked.best_first:
+        table.append([marked.ranks[it], it.number, it.name, ascii_uppercase[it.paper], marked.scores[it]])
+    return table
+
+
+def _responses(held: Held, paper: int) -> report.Table:
+    table: report.Table = [["学号", "姓名", *(f"第{item.question.id}题" for item in held.papers[paper])]]
+    return table + [[it.id, it.name, *it.responses] for it in held.handed_in(paper).values()]
+
+
+@router.get("/papers/{paper}/questions/{number}")
+def question(
+    request: Request, desk: AtDesk, exam_id: int, paper: int, number: int, skip: Annotated[int, Query(ge=0)] = 0
+) -> Response:
+    """One question: its figures, its key, and the written answers to mark."""
+    held, place = desk.exams.get(exam_id), number - 1
+    item = item_at(held.papers, paper, place)
+    result, answers = held.analysis(paper).items[place], []
+    for sitting, script in held.handed_in(paper).items() if result.kind in ("essay", "fill_in") else ():
+        text = script.responses[place]
+        if (text.strip() or held.exam.entry == "sheet") and not item.is_free:
+            answers.append((sitting, text, credit(item.question, text), script.awarded.get(place)))
+    shown, more = answers[skip : skip + _MARKED_AT_ONCE], skip + _MARKED_AT_ONCE
+    values = {"answers": shown, "skip": skip, "more": more if more < len(answers) else None, "kinds": report.KINDS}
+    values |= {"item": item, "result": result, "opinion": _opinions(desk, [item])[0]}
+    return page(request, "exam_question.html", held=held, exam=held.exam, paper=paper, **values)
+
+
+@router.post("/papers/{paper}/questions/{number}/key")
+def correct(
+    request: Request,
+    desk: AtDesk,
+    exam_id: int,
+    paper: int,
+    number: int,
+    key: Annotated[str, Form(max_length=10_000)] = "",
+    explanation: Annotated[str, Form(max_length=20_000)] = "",
+    is_free: Annotated[bool, Form()] = False,
+    in_bank: Annotated[bool, Form()] = False,
+) -> Response:
+    """Correct or confirm a key, which re-marks everyone."""
+    before = item_at(desk.exams.get(exam_id).papers, paper, number - 1).question
+    item = desk.exams.correct(exam_id, paper, number - 1, key, explanation.replace("\r\n", "\n"), is_free)
+    changed = {
+        name: it for name in ("answer", "explanation") if (it := getattr(item.question, name)) != getattr(before, name)
+    }
+    notice = "已保存，所有人的成绩已重新计算。"
+    if in_bank and changed and desk.bank.questions([item.bank_id])[0].text == before.text:
+        desk.bank.edit({item.bank_id: changed}, "考试中更正答案")
+        notice += "题库也已更正。"
+    elif in_bank and changed:
+        notice += "题库里的这道题后来改动过，所以没有同步。"
+    if (held := desk.exams.get(exam_id)).exam.is_released:
+        desk.exams.annotate(exam_id, _drafted(desk, held))
+    _keep_bank_current(desk, held)
+    return go_to(request, f"teacher/exams/{exam_id}/papers/{paper}/questions/{number}", notice)
+
+
+@router.post("/papers/{paper}/questions/{number}/marks")
+def award(
+    request: Request,
+    desk: AtDesk,
+    exam_id: int,
+    paper: int,
+    number: int,
+    sitting: Annotated[list[int], Form()],
+    points: Annotated[list[str], Form()],
+    skip: Annotated[int, Form(ge=0)] = 0,
+) -> Response:
+    """Give points by hand. An empty box leaves an answer unmarked, or to the key."""
+    try:
+        given = [float(unicodedata.normalize("NFKC", it)) if it.strip() else None for it in points]
+        marks = dict(zip(sitting, given, strict=True))
+    except ValueError:
+        raise InputError("points must be numbers", "bad_points", advice="得分请填数字。") from None
+    desk.exams.award(exam_id, paper, number - 1, marks)
+    _keep_bank_current(desk, desk.exams.get(exam_id))
+    return go_to(request, f"teacher/exams/{exam_id}/papers/{paper}/questions/{number}?skip={skip}", "得分已保存。")
+
+
+@router.post("/release")
+def release(request: Request, desk: AtDesk, exam_id: int) -> Response:
+    """Show students their results. A question in any saved paper may yet be examined, so it is no practice."""
+    held = desk.exams.get(exam_id)
+    if time.time() >= held.exam.closes_at:
+        with desk.database.read() as connection:
+            reserved = [it for asked in review.unreleased(connection).values() for it in asked]
+        reserved += desk.bank.questions(list({it for paper in desk.papers.listed() for it in paper.question_ids}))
+        desk.exams.annotate(exam_id, [review.with_practice(it, desk.finder, reserved) for it in _drafted(desk, held)])
+    desk.exams.set_released(exam_id, True)
+    measured = flow_back(desk.exams.get(exam_id), desk.bank)
+    return back_to(request, exam_id, f"成绩已公布。{measured} 道题的实测难度和用时已写回题库。")
+
+
+@router.post("/withdraw")
+def withdraw(request: Request, desk: AtDesk, exam_id: int) -> Response:
+    """Hide the results again."""
+    desk.exams.set_released(exam_id, False)
+    return back_to(request, exam_id, "已撤回，学生暂时看不到成绩和答案。")
+
+
+@router.post("/flow-back")
+def update_bank(request: Request, desk: AtDesk, exam_id: int) -> Response:
+    """Update the bank without releasing."""
+    measured = flow_back(desk.exams.get(exam_id), desk.bank)
+    notice = f"{measured} 道题的实测难度和用时已写回题库。答案待复核、还没批完或题库里改动过的题不写回。"
+    return back_to(request, exam_id, notice)
+
+
+def _drafted(desk: Desk, held: Held) -> list[list[Item]]:
+    fresh = [[replace(item, drafted=[]) for item in items] for items in held.papers]
+    return [list(map(review.with_draft, items, _opinions(desk, items))) for items in fresh]
+
+
+def _keep_bank_current(desk: Desk, held: Held) -> None:
+    if held.exam.is_released or has_flowed_back(held.exam, desk.bank):
+        flow_back(held, desk.bank)
