@@ -156,6 +156,8 @@ def _shown(value: Any, number_format: str) -> str:
         style = re.sub(r"\[.*?\]", "", number_format.lower())
         return "".join(text for unit, text in units.items() if unit in style) or str(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
+        if value % 1 == 0 and number_format and not number_format.strip("0"):  # as ids are given their leading zeros
+            return f"{int(value):0{len(number_format)}}"
         if "?/" in number_format:
             return str(Fraction(value).limit_denominator(1000))
         return f"{value * 100:.10g}%" if "%" in number_format else f"{value:.15g}"

@@ -1,30 +1,36 @@
 """A whole paper as records: its blocks, each joined to its passage and to its key wherever that is listed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.answer_sheet import AnswerSheet
 from gaokao_qa.questions.paper.blocks import Block, Cutter
+from gaokao_qa.questions.paper.headings import title_among, type_under
+from gaokao_qa.questions.paper.keys import miscounted
 from gaokao_qa.questions.paper.layout import tidy, unwrap
+from gaokao_qa.questions.paper.lines import Line
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes
-from gaokao_qa.questions.passages import cue_in
+from gaokao_qa.questions.paper.parts import choice_parts, is_essay
+from gaokao_qa.questions.passages import ADDED_CUE, cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
 
-_TYPE = re.compile(r"[^\s、.．()（）:：，,]{1,8}?题|不定项选择|[单多双]项?选择?")
-_SEVERAL = re.compile(r"有多项|有两[项个]|多个选项|至少有[一两]|一项或多项")
 _CHOICE_STEM = re.compile(r"[(（]\s*+[A-H]?\s*+[)）][。．]?\s*+(?:$|①)|下列[^。]{0,40}的是")
 _PARTS = re.compile(r"(?m)^[(（][12][)）]|_{3}")
+_LONGEST_FOOTER = 40
 _ASKS = re.compile(r"[？?]|多少|_{3}|[(（]\s*+[)）]")
 
 
 def paper_entries(lines: Sequence[str]) -> Iterator[Entry]:
     """The records of a paper, in order. Where nothing is numbered or has options, each line that asks is one."""
     paper = Cutter(lines)
-    title = " ".join(paper.titles[:5])
+    title, shown_title = " ".join(paper.titles[:5]), title_among(paper.titles)
     blocks = paper.blocks or [Block(at, None, lines=[line]) for at, line in enumerate(lines, 1) if _ASKS.search(line)]
     entries: list[Entry] = []
     sheet = AnswerSheet()
@@ -35,22 +41,46 @@ def paper_entries(lines: Sequence[str]) -> Iterator[Entry]:
             continue
         if "answer" not in notes and (key := concluded_key(notes.get("explanation", ""))):
             notes["answer"] = key
-        passage = tidy(unwrap(block.passage)) if len(block.passage) <= MAX_QUESTION_CHARACTERS else block.passage
-        if passage and cue_in(body):
-            passage = ""
-        record = {"stem": body.strip(), **_section_type(block.section), **notes, "passage": passage}
-        entries.append(Entry(block.line, record, title, is_open=not _is_choice(block, body, notes), from_paper=True))
+        passage = _passage(block.passage) if block.passage and not cue_in(body) else ""
+        kind = type_under(block.section, block.number)
+        record = {"stem": body.strip(), **({"type": kind} if kind else {}), **notes, "passage": passage}
+        is_open = not _is_choice(block, body, notes)
+        entries.append(Entry(block.line, record, title, shown_title=shown_title, is_open=is_open, from_paper=True))
         sheet.add(entries[-1], len(entries) if block.number is None else block.number)
-    errors = list(sheet.fill((line.at, line.text) for line in paper.key_lines))
-    yield from entries
-    yield from errors
+    sheet.fill((line.at, line.text) for line in paper.key_lines)
+    for entry in entries:
+        may_be_group = entry.is_open and not is_open_type(entry.record.get("type"))
+        passage, parts = choice_parts(entry.record["stem"][:MAX_QUESTION_CHARACTERS]) if may_be_group else ("", [])
+        yield from _part_entries(entry, passage, parts) if parts else [entry]
+    yield from sheet.reports
+    asked = {block.line for block in blocks if not paper.blocks}
+    yield from _notices([line for line in paper.left_out if line.at not in asked])
 
 
-def _section_type(heading: str) -> dict[str, str]:
-    kind = _TYPE.search(heading)
-    if _SEVERAL.search(heading) and "只有一" not in heading:
-        return {"type": "多选题"}
-    return {"type": kind[0]} if kind else {}
+def _notices(lines: list[Line]) -> Iterator[Entry]:
+    """One for each run of lines. A line that keeps coming back is a page's head or foot."""
+    times = Counter(re.sub(r"\d", "", line.text) for line in lines)
+    lines = [line for line in lines if len(line.text) > _LONGEST_FOOTER or times[re.sub(r"\d", "", line.text)] < 3]
+    for _, run in groupby(enumerate(lines), key=lambda pair: pair[1].at - pair[0]):
+        own = [line for _, line in run]
+        yield Entry.left_out(own[0].at, " ".join(line.text for line in own))
+
+
+def _passage(text: str) -> str:
+    return tidy(unwrap(ADDED_CUE.sub("", text))) if len(text) <= MAX_QUESTION_CHARACTERS else text
+
+
+def _part_entries(whole: Entry, passage: str, parts: list[str]) -> Iterator[Entry]:
+    """The choice questions that stand under one number, each with its share of the key."""
+    keys = re.findall("[A-H]+", whole.record.pop("answer", ""))
+    keys = list(keys[0]) if len(keys) == 1 else keys
+    shared = whole.record | {"passage": _passage(f"{whole.record['passage']}\n{passage}")}
+    for place, part in enumerate(parts):
+        record = shared | {"id": f"{whole.record['id']}-{place + 1}", "stem": part}
+        record |= {"answer": keys[place]} if len(keys) == len(parts) else {}
+        yield replace(whole, record=record, is_open=False)
+    if keys and len(keys) != len(parts):
+        yield Entry(whole.line, miscounted(len(keys), len(parts)), is_remark=True)
 
 
 def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
@@ -58,6 +88,8 @@ def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
     if len(body) > MAX_QUESTION_CHARACTERS:
         return not is_open_type(block.section[:16])
     run, has_parts = option_labels(body), _PARTS.search(body)
+    if is_essay(body, run, notes.get("answer", "")):
+        return False
     if is_open_type(block.section[:16]):
         return len(run) > 2 and not has_parts
     if run or sum(label.is_sure for label in labels(body)) > (1 if has_parts else 0):

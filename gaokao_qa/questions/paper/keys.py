@@ -8,12 +8,15 @@ from gaokao_qa.errors import InputError
 
 _HEADING = r"(?:[【\[]?(?:选择题|参考|标准)?答案[】\]]?|(?:[一二三][、.])?[单多]?项?选择?题)?[:\s]*+"
 _RUN = re.compile(
-    r"(\d{1,6}) ?(?:[-~—–至]{1,2} ?(\d{1,6})题?[\s.:、]*+([A-H](?:[ ,、]*+[A-H])*+)|题?[\s.:、)]*+\(?([A-H]++)\)?)"
+    r"[第(【\[]?(\d{1,6}) ?(?:[-~—–至到]{1,2} ?(\d{1,6})题?[\s.:、)】\]]*+([A-H](?:[ ,、]*+[A-H])*+)"
+    r"|题?[\s|.:、)】\]\-—=]*+\(?([A-H](?:[,、]?[A-H])*+)\)?)"
 )
-_LIST = re.compile(rf"{_HEADING}(?:{_RUN.pattern}[\s,;。.、|]*+)++")
+_LIST = re.compile(rf"{_HEADING}\|?\s*+(?:{_RUN.pattern}[\s,;。.、|/]*+)++")
+BARE_KEYS = re.compile(r"[A-H]++(?:[\s,，、;；]++[A-H]++)*+[。.]?")  # in the questions' order, without numbers
+_MAY_BE_KEYS = re.compile(r"[\W\dA-HＡ-Ｈ_一二三单多项选择题参考标准答案第至到号目次序]++")
 _NUMBERS = re.compile(r"[|\s]*+(?:题\s?[号目次]|序号)[:|\s]*+(?:\d{1,6}[|\s]*+)++|[|\s]*+(?:\d{1,3}(?:[|\s]++|$)){5,}+")
 _LETTERS = re.compile(
-    r"[|\s]*+(?:(?:答\s?案|选项)[:|\s]*+(?:[A-H]++(?:[|\s]++|$)){2,}+|答\s?案[|\t][|\s]*+|(?:[A-H]++(?:[|\s]++|$)){5,}+)"
+    r"[|\s]*+(?:(?:答\s?案|选项)[:|\s]*+(?:[A-H](?:[,、]?[A-H])*+(?:[|\s]++|$)){2,}+|答\s?案[|\t][|\s]*+|(?:[A-H]++(?:[|\s]++|$)){5,}+)"
 )
 
 
@@ -23,7 +26,11 @@ def _plain(text: str) -> str:
 
 def is_key_line(text: str) -> bool:
     """Whether a line holds nothing but keys, or is a row of a table of keys."""
+    if not _MAY_BE_KEYS.fullmatch(text):
+        return False
     plain = _plain(text)
+    if re.match(r"(?:【答案】|答案:)\s*\(1\)|\(\d\)\W*[A-H]+\W*$", plain):
+        return False  # the keys to the parts of one question
     if _NUMBERS.fullmatch(plain):
         return "题" in plain or "序" in plain or _counts_up(re.findall(r"\d+", plain))
     return bool(_LIST.fullmatch(plain) or _LETTERS.fullmatch(plain))
@@ -33,28 +40,37 @@ def _counts_up(numbers: list[str]) -> bool:
     return all(int(number) == int(numbers[0]) + step for step, number in enumerate(numbers))
 
 
-def listed_keys(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[int, str] | InputError]]:
-    """The keys on each key line, by question number."""
-    heads: list[str] = []
+def listed_keys(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[int, str] | list[str] | InputError]]:
+    """The keys on each key line, by question number; or, where it gives no numbers, its runs of letters."""
+    heads: list[int] = []
     for at, text in lines:
         plain = _plain(text)
         if _NUMBERS.fullmatch(plain):
-            heads = re.findall(r"\d+", plain)
-        elif _LETTERS.fullmatch(plain):
+            heads = [int(head) for head in re.findall(r"\d+", plain)]
+        elif not re.search(r"\d", plain):
             if keys := re.findall("[A-H]+", plain):
-                yield at, _pair([int(head) for head in heads], keys)
+                yield at, _under(heads, plain, keys) if heads else keys
+            heads = []
         else:
             for first, last, run, key in _RUN.findall(plain):
-                numbers, keys = range(int(first), int(last or first) + 1), re.findall("[A-H]+", run or key)
+                numbers = range(int(first), int(last or first) + 1)
+                keys = re.findall("[A-H]+", run) if run else [re.sub(r"\W", "", key)]
                 yield at, _pair(numbers, keys if len(keys) == len(numbers) else list("".join(keys)))
 
 
+def _under(heads: list[int], row: str, keys: list[str]) -> dict[int, str] | InputError:
+    """A table's row, in which a cell may be empty or hold "A,C"."""
+    cells = ["".join(re.findall("[A-H]", cell)) for cell in re.split(r"[\t|]", row.strip("| "))]
+    cells = cells[not row.strip("| ")[:1].isascii() :]
+    if len(cells) == len(heads):
+        return {head: cell for head, cell in zip(heads, cells, strict=True) if cell}
+    return _pair(heads, keys)
+
+
 def _pair(numbers: list[int] | range, keys: list[str]) -> dict[int, str] | InputError:
-    if len(numbers) != len(keys):
-        return InputError(
-            f"{len(keys)} keys are listed for {len(numbers)} questions",
-            "key_count",
-            keys=len(keys),
-            questions=len(numbers),
-        )
-    return dict(zip(numbers, keys, strict=True))
+    return dict(zip(numbers, keys, strict=True)) if len(numbers) == len(keys) else miscounted(len(keys), len(numbers))
+
+
+def miscounted(keys: int, questions: int) -> InputError:
+    """The error of a list that would shift the keys."""
+    return InputError(f"{keys} keys are listed for {questions} questions", "key_count", keys=keys, questions=questions)

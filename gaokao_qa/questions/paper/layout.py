@@ -22,9 +22,37 @@ def is_full(line: str) -> bool:
     return len(line) >= FULL_LINE and not line.endswith(_ENDED)
 
 
+def width_of(line: str) -> int:
+    """A line's printed width, in half-width characters."""
+    return len(line.encode("gb18030", "replace"))
+
+
+def is_broken(line: str) -> bool:
+    """Whether a line stops in the middle of a sentence."""
+    return bool(line) and not line.endswith((*_ENDED, "．")) and not _ROW.search(line)
+
+
+def may_continue(line: str) -> bool:
+    """Whether a line can be the rest of the one above: it is no statement, part, picture or row."""
+    return not (_ITEM.match(line) or _ROW.search(line) or line.startswith("[图"))
+
+
+def is_unfinished(line: str, below: str) -> bool:
+    """Whether punctuation shows that a line goes on below."""
+    is_open = any(line.count(left) > line.count(right) and right in below for left, right in ("“”", "（）", "《》"))
+    return is_open or line.endswith(tuple("，、（“《—→+=")) or below.startswith(tuple("，。、；）”》"))
+
+
+def joined(line: str, below: str) -> str:
+    """A line with its rest."""
+    return line + " " * (line[-1:].isascii() and below[:1].isascii()) + below
+
+
 def unwrap(text: str, *, always: bool = False) -> str:
     """Text with its broken lines joined. Statements, table rows and paragraphs keep theirs, unless `always`."""
-    lines = [stripped for line in text.split("\n") if (stripped := line.strip())]
+    if "\n" not in text:
+        return text.strip()
+    lines = [_stripped(line) for line in text.strip().split("\n") if line.strip()]
     pieces = lines[:1]
     for before, line in pairwise(lines):
         broken = is_full(before) or line[0] in "，。、；）”(（" or before[-1] in "，、（“"
@@ -36,6 +64,11 @@ def unwrap(text: str, *, always: bool = False) -> str:
     return "".join(pieces)
 
 
+def _stripped(line: str) -> str:
+    has_empty_corner = line.startswith("\t") and "\t" in line.strip()
+    return "\t" * has_empty_corner + line.strip()
+
+
 def tidy(text: str) -> str:
     """Text without spaces inside its sentences, and with one spelling of the answer blank."""
-    return BLANK.sub("（ ）", _STRAY_SPACE.sub("", text))
+    return BLANK.sub("（ ）", _STRAY_SPACE.sub("", text) if " " in text else text)

@@ -8,8 +8,8 @@ from gaokao_qa.questions.paper.layout import BLANK
 from gaokao_qa.questions.values import split_key
 
 _TAGS = {
-    "answer": "答案 参考答案 正确答案 标准答案 正确选项 Answer ANSWER",
-    "explanation": "解析 答案解析 试题解析 答案与解析 详解 解答 Explanation",
+    "answer": "答案 参考答案 正确答案 标准答案 正确选项 本题答案 试题答案 Answer ANSWER",
+    "explanation": "解析 答案解析 试题解析 答案与解析 详解 解答 试题分析 解题思路 Explanation",
     "knowledge_points": "知识点 考点",
     "difficulty": "难度",
     "type": "题型",
@@ -17,28 +17,36 @@ _TAGS = {
 }
 _BRACKETED_TAGS = {
     "answer": "原答案",
-    "explanation": "分析 点评 点睛 名师点睛 考点定位 命题意图 作答",
+    "explanation": "分析 点评 点睛 名师点睛 考点定位 命题意图 作答"
+    " 思路点拨 精讲精析 易错点 易错警示 解析与答案 解题关键 知识拓展 名师点拨",
     "topic": "专题",
     "source": "来源 原题号",
+    "subject": "学科",
+    "lesson": "所属课",
+    "extra": "其他",
 }
 _FIELDS = {tag: field for table in (_TAGS, _BRACKETED_TAGS) for field, tags in table.items() for tag in tags.split()}
-_FIELDS_BY_TAG = _FIELDS | dict.fromkeys(["答", "答:", "答：", "选"], "answer")
 _BARE = "|".join(" ".join(_TAGS.values()).split())
 _TAG = re.compile(
     rf"""[【\[〖][ ]?(?P<bracketed>{"|".join(_FIELDS)})[:：]?[ ]?[】\]〗][:：]? | (?=【小?问?\d+题?详解】)
     | [(（]?(?P<bare>{_BARE})(?:[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
-    | ^(?P<short>答[:：]?|选)[ ]?(?=[A-H]+[。.]?[ ]*$)
-    | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故选[:：]?[ ]?[A-H])""",
+    | ^(?P<short>答[:：]?|选[:：]?|本题应?选|应选|答案应?选|(?i:key|ans|correct[ ]answer)[:：])
+      [ ]?(?=[A-H]+项?[。.]?[ ]*$)
+    | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故本?题?选[:：]?[ ]?[A-H])""",
     re.VERBOSE | re.MULTILINE,
 )
 _HINT = re.compile(
-    r"答案|(?m:^[答选][:： ]*[A-H])|解[析答:：]|[【\[〖]|故选"
-    r"|[考识]点|难度|题型|分值|详解|正确选项|Answer|ANSWER|Explanation"
+    r"答案|[答选][:： ]*[A-H]|解[析答题:：]|[【\[〖]|试题分析|(?i:key|ans)"
+    r"|[考识]点|难度|题型|分值|详解|正确选项|Explanation"
 )
-_CONCLUSION = re.compile(r"(?:故选|答案[为是选]|本题选)[:：\s]*+([A-H]+)(?![A-Za-z])")
+_CONCLUSION = re.compile(
+    r"(?:故选择?|答案应?[为是选]|本题应?选|正确选项[为是]|(?:^|(?<=[，。；,\s]))(?:所以|因此|因而|综上)?应?该?选择?)"
+    r"[:：\s]*+([A-H](?:[、 ]?[A-H])*+)(?![A-Za-z])(?!项?[的则就会时不错])"
+)
+_OPENING_KEY = re.compile(r"([A-H]{1,4})(?:[。\u3000]|$)(?!项|正确|错)")  # "解析：C。因为…"
 NUMBER = (
-    r"(?:第 ?(?P<named>\d{1,4}) ?题[.．、:：]?"
-    r"|(?P<number>\d{1,6}) ?(?:[.．、﹒)）]|(?=[(（] ?\d+ ?分)|(?<!\d{4})\t))"
+    r"(?:第 ?(?P<named>\d{1,4}) ?小?题[.．、:：]?|[【〖](?:例题?|题|第)? ?(?P<bracketed>\d{1,6}) ?题?[】〗][.．、]?"
+    r"|(?P<number>\d{1,6}) {0,4}(?:[.．、﹒)）]|(?=[(（] ?\d+ ?分)|(?<!\d{4})\t))"
 )
 _NUMBER = re.compile(rf"{NUMBER}(?:(?<!\d[.．、])|(?!\d)|(?=\d{{3,4}} ?年|\d\d? ?世纪))\s*")
 _PREFIX = re.compile(
@@ -48,7 +56,11 @@ _PREFIX = re.compile(
     re.VERBOSE,
 )
 _FILLED = re.compile(r"[(（](\s*+)([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ]){0,6})(\s*+)[)）]|(?<!_)_++ ?([A-H]{1,7}) ?_++")
-_TICK = re.compile(r"\s*(?:[(（【\[](?:正确答案|正确选项|[√✓✔])[)）】\]]|[√✓✔])$")
+_SQUARED = re.compile(r"[【\[〔{]\s*+([A-H]{1,7})\s*+[】\]〕}](?<!\[H\])(?=[ 。]*+(?:\n|$))")
+_TICK = re.compile(
+    r"\s*(?:[(（【\[](?:正确(?:答案|选项)?|答案|对|(?i:correct)|[√✓✔])[)）】\]]|[√✓✔✅☑]\ufe0f?|←\s?(?:正确)?答案|(?<=[一-鿿\s])[*★])$"
+)
+_CROSS = re.compile(r"\s*[(（【\[](?:错误?|不正确)[)）】\]]$")
 _STEM_END = re.compile(r"[ 。．.？?：:]*+(?:\n|①|$)")
 
 
@@ -76,13 +88,16 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     body, notes = text[:start], dict[str, Any]()
     tags = [tag for tag in _TAG.finditer(text, start) if tag[0] or tag.start() == start]
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
-        field, note = _FIELDS_BY_TAG.get(tag[tag.lastgroup or 0], "explanation"), text[tag.end() : end].strip()
+        field = "answer" if tag["short"] else _FIELDS.get(tag[tag.lastgroup or 0], "explanation")
+        note = text[tag.end() : end].strip()
         if field != "explanation" and (run := option_labels(note)) and run[0].start and not option_labels(body):
             body, note = f"{body}\n{note[run[0].start :]}", note[: run[0].start].strip()
         if note and field == "explanation":
             notes[field] = f"{notes.get(field, '')}\n{note}".lstrip()
         elif note:
             notes.setdefault(field, note)
+    if "answer" not in notes and (opening := _OPENING_KEY.match(notes.get("explanation", ""))):
+        notes["answer"] = opening[1]
     key, reason = split_key(notes.get("answer", ""))
     if key and "\n" in notes["answer"] and reason:
         notes |= {"answer": key, "explanation": f"{reason}\n{notes.get('explanation', '')}".strip()}
@@ -91,7 +106,7 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
 
 def concluded_key(explanation: str) -> str | None:
     """The key of an explanation that ends in "故选B"."""
-    keys = set(_CONCLUSION.findall(explanation))
+    keys = {split_key(found)[0] for found in _CONCLUSION.findall(explanation)}
     return keys.pop() if len(keys) == 1 else None
 
 
@@ -107,6 +122,9 @@ def split_prefixes(stem: str, *, numbered: bool) -> tuple[str, dict[str, Any]]:
 
 def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None]:
     """A stem with its answer blank emptied, and the key that was typed there. The A of "腺嘌呤（A）" is no key."""
+    if squared := _SQUARED.search(stem):
+        blank = "" if BLANK.search(stem) else "（ ）"
+        return stem[: squared.start()] + blank + stem[squared.end() :], squared[1]
     filled = list(_FILLED.finditer(stem))
     if not filled or BLANK.search(stem):
         return stem, None
@@ -121,8 +139,15 @@ def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None
 
 def split_ticks(options: dict[str, str]) -> tuple[dict[str, str], str]:
     """Options without a closing √ or （正确答案）, and the letters of those that had one. √ beside × is content."""
+    if not any(text[-1:] in ")）】]√✓✔✅☑\ufe0f案*★" for text in options.values()):
+        return options, ""
     bare = {letter: _TICK.sub("", text[-20:]) for letter, text in options.items()}
     ticked = "".join(letter for letter, text in options.items() if bare[letter] != text[-20:])
-    if not ticked or not all(bare.values()) or any("×" in text[-2:] for text in options.values()):
+    if (
+        not ticked
+        or len(ticked) == len(options)
+        or not all(bare.values())
+        or any("×" in text[-2:] for text in options.values())
+    ):
         return options, ""
-    return {letter: text[:-20] + bare[letter] for letter, text in options.items()}, ticked
+    return {letter: text[:-20] + _CROSS.sub("", bare[letter]) for letter, text in options.items()}, ticked

@@ -1,0 +1,91 @@
+"""Each line of a paper in the light of its neighbours, and of the paper's own line width."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from statistics import median
+
+from gaokao_qa.questions.paper.layout import is_broken, joined, may_continue, width_of
+from gaokao_qa.questions.paper.lines import Line, lines_in
+from gaokao_qa.questions.paper.numbering import with_hidden_numbers
+from gaokao_qa.questions.passages import cue_in
+
+_EXPLANATION = ("【详解", "【解答", "【分析", "【解析")
+_GRID_ROW = re.compile(r"[|\s]*(?:答\s?案|选\s?项)[:：|\s]*")
+_TO_CANDIDATES = re.compile("考生|本试?卷|可能用到")
+_NARROWEST = 26  # half-width characters in a printed column
+_NEAR_EDGE = 0.88
+
+
+def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
+    """The lines of a paper, less page numbers and instructions; and the width from which a line was wrapped, or 0."""
+    lines = [line for at, text in enumerate(texts, 1) for line in lines_in(at, text) if line.kind != "furniture"]
+    for above, line in pairwise(lines):
+        if above.kind == "keys" and _GRID_ROW.fullmatch(line.text):
+            line.kind = "keys"  # the empty row of an answer grid, and no heading
+    verdict_follows = False
+    for line in reversed(lines):
+        line.comments = line.has_verdict or (verdict_follows and not line.holds_options and line.text[1:2] == "、")
+        verdict_follows = line.is_plain and (line.has_verdict or verdict_follows)
+    lines = list(with_hidden_numbers(lines))
+    _look_ahead(lines)
+    lines = [line for line in lines if line.kind != "instruction"]
+    edge = _edge(lines)
+    return list(_unwrapped(lines, edge)) if edge else lines, edge
+
+
+def _look_ahead(lines: list[Line]) -> None:
+    options_follow = options_next = cue_follows = False
+    starts_part, next_choice, below = True, None, ""
+    for line in reversed(lines):
+        opens_options = line.opens_options and not line.comments
+        line.options_follow = options_follow = opens_options or (
+            options_follow and not line.text.startswith(_EXPLANATION)
+        )
+        line.cue_follows = cue_follows = cue_follows or (line.number is None and bool(cue_in(line.text + below[:8])))
+        line.starts_part, line.next_choice = starts_part, next_choice
+        is_stem = options_next or (options_follow and line.number is not None)
+        is_stem = is_stem or (line.kind == "instruction" and options_follow and not _TO_CANDIDATES.search(line.text))
+        if is_stem and line.kind in ("title", "heading", "instruction", "rubric"):
+            line.kind = ""
+        is_numbered = line.number is not None and not line.may_be_decimal
+        if is_numbered:
+            next_choice = line.number if options_follow else next_choice
+            options_follow = cue_follows = False
+        elif line.kind in ("section", "key heading") and not options_follow:
+            next_choice = None
+        if line.text:
+            options_next, starts_part = line.first_label == 0, line.number is not None or bool(line.kind)
+            below = line.text if line.number is None else ""
+
+
+def _edge(lines: list[Line]) -> float:
+    """Text from a PDF has sentences broken at one width, which is that of its longest lines."""
+    broken = [
+        width
+        for line, below in pairwise(lines)
+        if below.is_plain and not line.has_label and not line.kind and is_broken(line.text)
+        if may_continue(below.text) and (width := width_of(line.text)) >= _NARROWEST
+    ]
+    if not broken:
+        return 0
+    widths = sorted(width_of(line.text) for line in lines if line.text)
+    usual = median(broken)
+    is_wrapped = usual >= 0.75 * widths[len(widths) * 95 // 100] and len(broken) * 50 > len(widths)
+    return usual * _NEAR_EDGE if is_wrapped else 0
+
+
+def _unwrapped(lines: list[Line], edge: float) -> Iterator[Line]:
+    """An option's lines are left apart, as the next passage may follow a full one."""
+    above, last_text = lines[0], lines[0].text
+    for line in lines[1:]:
+        is_open = above.kind in ("", "section", "rubric") and not above.has_label and is_broken(last_text)
+        is_rest = line.is_plain or (line.kind == "rubric" and above.kind)
+        if is_open and is_rest and width_of(last_text) >= edge and may_continue(line.text) and len(above.text) < 2000:
+            above.text, above.rest = joined(above.text, line.text), joined(above.rest, line.text)
+            above.has_verdict = above.has_verdict or line.has_verdict
+        else:
+            yield above
+            above = line
+        last_text = line.text
+    yield above
