@@ -57,6 +57,10 @@ class Engine:
         """
         return cls(open_index(index), model, retriever)
 
+    def on(self, index: Corpus) -> "Engine":
+        """An engine with the same ranker and retriever, on other indexes."""
+        return Engine(index, self._model, self._retriever)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker process opens the same files."""
         return Engine, (self.index, self._model, self._retriever)

@@ -104,8 +104,10 @@ def database(database_url):
 
 
 @pytest.fixture
-def site_database(tmp_path):
-    """Override this with `database_url` to run a module's pages on PostgreSQL too."""
+def site_database(request, tmp_path):
+    """A SQLite file, unless a test is given "postgresql" as an indirect parameter."""
+    if getattr(request, "param", None) == "postgresql":
+        return new_database(request.getfixturevalue("postgres"))
     return tmp_path / "site.sqlite"
 
 

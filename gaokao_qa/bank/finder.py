@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 
 from gaokao_qa.bank import rows
-from gaokao_qa.bank.duplicates import copy_groups, find_duplicates
+from gaokao_qa.bank.duplicates import Duplicate, copy_groups, find_duplicates
 from gaokao_qa.bank.rows import CHANGES, CONTENTS, QUESTIONS
 from gaokao_qa.bank.shortlist import Shortlist
 from gaokao_qa.bank.similar import Match, Similarity
@@ -17,6 +17,7 @@ from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.questions import Question
 
 LABELS = ("subject", "lesson", "type", "source")
+_STATE = sql.select(CHANGES.c.token).order_by(CHANGES.c.id.desc()).limit(1)  # differs after every change
 _MOST_WORDS = 20
 _COMPARED_FOR_LIKENESS, _COMPARED_FOR_COPIES = 300, 5
 _SHORTLISTING_PAYS = 50  # when the bank is this many times the size of what is new
@@ -77,6 +78,7 @@ class Finder:
     def __init__(self, bank: Bank, corpus: Corpus | None = None) -> None:
         self._bank, self._corpus = bank, corpus
         self._kept: tuple[str | None, Shortlist] = (None, Shortlist([], []))
+        self._compared: tuple[str | None, list[Question], list[Duplicate]] = (None, [], [])
 
     def browse(self, wanted: Filter, offset: int = 0, limit: int = 20) -> Found:
         """The questions that pass a filter, newest first."""
@@ -135,9 +137,18 @@ class Finder:
                 found.append(Incoming(question))
         return found
 
+    def duplicates(self) -> tuple[list[Question], list[Duplicate]]:
+        """Every question, and the pairs of near-duplicates among them."""
+        with self._bank.database.read() as connection:
+            state = connection.scalar(_STATE)
+        if state != (compared := self._compared)[0]:
+            questions = self._bank.questions()
+            self._compared = compared = (state, questions, find_duplicates(questions))
+        return compared[1:]
+
     def _shortlist(self) -> Shortlist:
         with self._bank.database.read() as connection:
-            state = connection.scalar(sql.select(CHANGES.c.token).order_by(CHANGES.c.id.desc()).limit(1))
+            state = connection.scalar(_STATE)
             if state != (kept := self._kept)[0]:
                 signed = sql.select(CONTENTS.c.id, CONTENTS.c.signature).join(QUESTIONS).where(~QUESTIONS.c.is_deleted)
                 found = connection.execute(signed.order_by(CONTENTS.c.id)).all()

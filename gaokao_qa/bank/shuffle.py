@@ -39,7 +39,7 @@ def question_order(questions: Sequence[Question], random: Random) -> list[int]:
 def groups(questions: Sequence[Question]) -> list[list[int]]:
     """The places of each run of questions that share a passage, or refer to the one before."""
     found: list[list[int]] = []
-    for _, run in groupby(range(len(questions)), lambda at: getattr(questions[at], "passage", None) or at):
+    for _, run in groupby(range(len(questions)), lambda at: questions[at].passage or at):
         places = list(run)
         if found and _FOLLOWS_ON.search(questions[places[0]].stem):
             found[-1] += places

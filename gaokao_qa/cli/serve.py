@@ -53,6 +53,7 @@ def serve(
         engine = options.open_engine(index, model, retriever)
         hosts = [host, *(allow_host or [])]
         app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), hosts, database)
+        app.state.service.takes_model = reader is None
         workbench: Workbench = app.state.workbench
         has_password = workbench.is_in_use and _has_password(workbench, reset_password, is_named=bool(database))
         address, port = listener.getsockname()[:2]

@@ -25,7 +25,7 @@ class Notes:
     def digests(self) -> dict[str, str]:
         """Each file's name, in order, with a hash of its content."""
         with self._database.read() as connection:
-            return dict(sorted(connection.execute(sql.select(NOTES.c.name, NOTES.c.digest)).tuples()))
+            return dict(sorted(map(tuple, connection.execute(sql.select(NOTES.c.name, NOTES.c.digest)))))
 
     def read(self, name: str) -> bytes | None:
         """A file as it was uploaded."""

@@ -1,10 +1,10 @@
 """The JSON API."""
 
+from functools import partial
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from gaokao_qa import __version__
 from gaokao_qa.answer import Evidence
@@ -15,7 +15,8 @@ from gaokao_qa.plugins import name_of
 from gaokao_qa.web import schemas
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import MethodName, Served
-from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload
+from gaokao_qa.web.turns import at_once
+from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload, left_out
 
 router = APIRouter(prefix="/api", tags=["JSON API"])
 
@@ -44,9 +45,12 @@ async def export(
     """Answer a paper and return it as a file. The header `X-Unread` counts the questions that could not be read."""
     upload = await answer_upload(request, service, asked)
     edition = upload.edition(for_students=asked.edition == "student")
-    content = await run_in_threadpool(FORMATS[format].write, edition)
-    name = quote(f"{upload.title}-{'学生版' if edition.for_students else '作答'}.{format}", safe="")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}", "X-Unread": str(len(upload.errors))}
+    content = await at_once(request, upload.is_long, partial(FORMATS[format].write, edition))
+    name = quote(f"{edition.title}-{'学生版' if edition.for_students else '作答'}.{format}", safe="")
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+        "X-Unread": str(len(left_out(upload.reading))),
+    }
     return Response(content, headers=headers, media_type=FORMATS[format].media_type)
 
 

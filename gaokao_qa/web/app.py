@@ -4,12 +4,13 @@ import mimetypes
 from collections.abc import Collection
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect
 
 from gaokao_qa import __version__
 from gaokao_qa.engine import Engine
@@ -20,6 +21,7 @@ from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.refusals import Guard, refuse
 from gaokao_qa.web.schemas import Error
 from gaokao_qa.web.service import Service
+from gaokao_qa.web.turns import Turns, queued
 from gaokao_qa.web.workbench import Workbench
 
 # Windows takes these types from its registry, where they may be text/plain, and browsers then refuse the files.
@@ -42,12 +44,15 @@ def create_app(
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
         responses={"4XX": {"model": Error, "description": "Refused"}},
-        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), refuse),
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError, ClientDisconnect), refuse),
     )
     app.state.service = Service(engine, reader)
     app.state.workbench = Workbench(app.state.service, database)
-    for routes in (pages, api, chat, completions):
+    app.state.turns = Turns()
+    for routes in (pages, api):
         app.include_router(routes.router)
+    for routes in (chat, completions):
+        app.include_router(routes.router, dependencies=[Depends(queued)])
     app.mount("/teacher", app.state.workbench)
     app.mount("/static", StaticFiles(packages=[("gaokao_qa.web", "static")]))
     app.add_middleware(RequestBodyLimitMiddleware, LIMITS.upload_bytes)  # for bodies that state no length

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gaokao_qa.errors import InputError, Refused
@@ -25,7 +26,9 @@ def refusal(status: int, message: str, code: str, param: str | None = None) -> J
 
 
 async def refuse(_: Request, error: Exception) -> JSONResponse:
-    """The response to an HTTPException, a request of the wrong shape, or an InputError."""
+    """The response to an HTTPException, a request of the wrong shape, an InputError, or a client that has left."""
+    if isinstance(error, ClientDisconnect):
+        return refusal(400, "the request was abandoned", "abandoned")
     if isinstance(error, HTTPException):
         response = refusal(error.status_code, error.detail, code_of(error))
         response.headers.update(error.headers or {})

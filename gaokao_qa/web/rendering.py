@@ -32,14 +32,19 @@ def way_to_root(request: Request) -> str:
     return "../" * own_path(request).count("/") or "./"
 
 
-def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """A page."""
     html = TEMPLATES.get_template(template).render(values, root=way_to_root(request), path=own_path(request))
     return HTMLResponse(printable(html), status, _HEADERS)
 
 
-def problem(request: Request, error: InputError | HTTPException, status: int | None = None) -> HTMLResponse:
+def problem(request: Request, error: InputError | HTTPException) -> HTMLResponse:
     """A page that says what went wrong."""
     if isinstance(error, HTTPException):
         error = Refused(error.detail, code_of(error), status=error.status_code)
-    return render(request, "problem.html", status or status_of(error), errors=error.parts or [error])
+    return render(request, "problem.html", status_of(error), errors=error.parts or [error])
+
+
+def outage(request: Request, error: InputError) -> HTMLResponse:
+    """A fault of the database as a stranger may see it, without the database's name."""
+    return problem(request, Refused("the database cannot be used", error.code, status=503, advice=error.advice))

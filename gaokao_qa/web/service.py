@@ -1,10 +1,12 @@
 """What the operator chose, shared by every request."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
-from typing import Annotated
+from functools import cache
+from itertools import groupby
+from threading import Event
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
@@ -12,7 +14,8 @@ from fastapi.concurrency import run_in_threadpool
 from gaokao_qa import plugins
 from gaokao_qa.engine import Engine
 from gaokao_qa.errors import InputError, Refused
-from gaokao_qa.explain.keycheck import Checked, pair
+from gaokao_qa.explain.conclusion import conclude
+from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.index.page import Page
 from gaokao_qa.plugins import Reader
 from gaokao_qa.questions import Question
@@ -22,6 +25,7 @@ from gaokao_qa.solver import Solver
 MethodName = StrEnum("MethodName", {name: name for name in plugins.names("method", "retriever")})  # type: ignore[misc]
 DEFAULT_METHOD = MethodName("best")
 SESSION_COOKIE = "gaokao_qa_session"
+_shared_solver = cache(Solver)
 
 
 @dataclass
@@ -30,16 +34,52 @@ class Service:
 
     engine: Engine
     reader: Reader | None = None
+    takes_model: bool = True  # whether a local model that is fetched while it runs becomes its reader
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether its reader can write a 解析."""
+        return hasattr(self.reader, "explained")
 
     def answer(self, questions: Sequence[Question], method: MethodName) -> list[Checked]:
-        """Each question with its answer. A reader's endpoint that fails is no fault of the request."""
-        answers = self.engine.answer_all(questions, method.value, reader=self.reader)
-        try:
-            return pair(questions, answers)
-        except InputError as error:
-            if not self.reader:
-                raise
-            raise Refused(f"the reader failed: {error}", "reader_failed", status=502) from None
+        """Each question with its answer."""
+        return list(self.answers(questions, method))
+
+    def answers(
+        self,
+        questions: Sequence[Question],
+        method: MethodName,
+        read: int | None = None,
+        prose: Collection[int] = (),
+        cancel: Event | None = None,
+    ) -> Iterator[Checked]:
+        """The same, lazily. A reader's endpoint that fails is no fault of the request.
+
+        The reader revises the first `read` answers, by default all, and revises and explains those at the places in
+        `prose`. It stops, with Cancelled, once `cancel` is set.
+        """
+        reader: Any = self.reader
+        if cancel and hasattr(reader, "until"):
+            reader = reader.until(cancel)
+        explained = set(prose) if self.has_prose else set()
+
+        def is_read(at: int) -> bool:
+            return bool(reader) and (read is None or at < read or at in explained)
+
+        for uses_reader, run in groupby(range(len(questions)), is_read):
+            places = list(run)
+            asked = [questions[at] for at in places]
+            answers = self.engine.answer_all(asked, method.value, reader=reader if uses_reader else None)
+            try:
+                for at, question, answer in zip(places, asked, answers, strict=True):
+                    if at in explained and answer.scores and answer.kind != "math":
+                        blind = replace(question, answer=None, explanation=None, extra={})
+                        answer = conclude(blind, reader.explained(blind, answer))
+                    yield Checked(question, answer)
+            except InputError as error:
+                if not uses_reader:
+                    raise
+                raise Refused(f"the reader failed: {error}", "reader_failed", status=502, advice=error.advice) from None
 
     def pages(self, title: str, source: str = "") -> list[Page]:
         """The pages of a title, from one source if it is named."""
@@ -47,10 +87,10 @@ class Service:
             return pages
         raise Refused(f"no page {title[:100]!r}", "no_page", status=404)
 
-    @cached_property
+    @property
     def solver(self) -> Solver:
         """Loaded on first use."""
-        return Solver()
+        return _shared_solver()
 
 
 async def _service(request: Request) -> Service:

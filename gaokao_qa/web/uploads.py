@@ -1,23 +1,26 @@
 """A request's body as an answered paper, within the limits."""
 
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 import orjson
 from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export.edition import Edition
 from gaokao_qa.export.output import printable
-from gaokao_qa.questions import parse_questions
+from gaokao_qa.questions import Question, Reading, parse_questions
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Service
+from gaokao_qa.web.turns import SHORT_BODY_BYTES, at_once, in_turns, watching
 
+_SHORT_PAPER = 60  # questions
 _EXAMPLE = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制", "郡国并行制"], "answer": "B"}
 BODY: dict[str, Any] = {
     "requestBody": {
@@ -37,6 +40,8 @@ class Asked(BaseModel, extra="forbid"):
 
     method: MethodName = DEFAULT_METHOD
     name: Annotated[str, Field(max_length=255, description="The file's name: a label, which is never opened.")] = ""
+    read: Annotated[int | None, Field(ge=0, description="The reader revises only the first so many answers.")] = None
+    prose: Annotated[list[int], Field(description="Places, from 0, of questions for the model to explain.")] = []
 
 
 class AskedExport(Asked):
@@ -47,30 +52,51 @@ class AskedExport(Asked):
 
 @dataclass(frozen=True)
 class Upload:
-    """The readable questions with their answers, why others were not read, and how many had no options."""
+    """What was read, and its questions with their answers."""
 
-    title: str
+    reading: Reading
     paper: list[Checked]
-    errors: list[InputError]
-    skipped: int
+
+    @property
+    def is_long(self) -> bool:
+        """Whether writing it out should wait its turn."""
+        return len(self.paper) > _SHORT_PAPER
 
     def edition(self, for_students: bool = False) -> Edition:
         """The paper as it is shown or exported."""
-        return Edition(self.title, self.paper, self.errors, self.skipped, for_students)
+        return Edition(self.reading.title, self.paper, self.reading.errors, self.reading.skipped, for_students)
 
     def unread(self) -> dict[str, Any]:
         """What was not answered, for the JSON API."""
         return {
-            "errors": [printable(str(error)) for error in self.errors],
-            "error_codes": [error.code for error in self.errors],
-            "skipped": self.skipped,
+            "errors": [printable(str(error)) for error in self.reading.errors],
+            "error_codes": [error.code for error in self.reading.errors],
+            "skipped": self.reading.skipped,
         }
 
 
 async def answer_upload(request: Request, service: Service, asked: Asked) -> Upload:
     """Answer the body, or the one field of a multipart form."""
+    reading = await read_upload(request, asked)
+    turns = answers_in_turn(request, service, asked, reading.questions)
+    return Upload(reading, [item async for some in turns for item in some])
+
+
+async def read_upload(request: Request, asked: Asked, need_options: bool = True) -> Reading:
+    """The questions of the body, under the paper's own title or else its file's name."""
     data, name = await _content(request)
-    return await run_in_threadpool(_answer, service, data, asked.name or name, asked.method)
+    work = partial(_read, data, asked.name or name, need_options)
+    return await at_once(request, len(data) > SHORT_BODY_BYTES, work)
+
+
+async def answers_in_turn(
+    request: Request, service: Service, asked: Asked, questions: Sequence[Question]
+) -> AsyncIterator[list[Checked]]:
+    """The answers as they come, until the client leaves."""
+    with watching(request) as gone:
+        answers = service.answers(questions, asked.method, asked.read, asked.prose, gone)
+        async for some in in_turns(request, answers, gone, uses_reader=bool(service.reader) and asked.read != 0):
+            yield some
 
 
 async def _content(request: Request) -> tuple[bytes, str]:
@@ -87,12 +113,16 @@ async def _content(request: Request) -> tuple[bytes, str]:
         return (part.encode(), "") if isinstance(part, str) else (await part.read(), part.filename or "")
 
 
-def _answer(service: Service, data: bytes, name: str, method: MethodName) -> Upload:
+def _read(data: bytes, name: str, need_options: bool) -> Reading:
     check_size(data, label := name or "<body>")
     with suppress(orjson.JSONDecodeError):
         if isinstance(record := orjson.loads(data), dict) and record.get("method") in list(MethodName):
             raise InputError(f"the method goes in the query string: ?method={record['method']}", "bad_record")
-    reading = parse_questions(data, label, unzipped_limit=LIMITS.unzipped_bytes)
-    check_count(len(reading.questions) + len(reading.errors), LIMITS.questions, "questions", "题")
-    title = reading.title or PurePath(name).stem or "试卷"
-    return Upload(title, service.answer(reading.questions, method), reading.errors, reading.skipped)
+    reading = parse_questions(data, label, need_options=need_options, unzipped_limit=LIMITS.unzipped_bytes)
+    check_count(len(reading.questions) + len(left_out(reading)), LIMITS.questions, "questions", "题")
+    return replace(reading, title=reading.title or PurePath(name).stem or "试卷")
+
+
+def left_out(reading: Reading) -> list[InputError]:
+    """The errors that cost a question."""
+    return [error for error in reading.errors if not error.is_kept]

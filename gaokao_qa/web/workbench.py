@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gaokao_qa.common.files import default_database
 from gaokao_qa.errors import InputError
-from gaokao_qa.web.rendering import problem
+from gaokao_qa.web.rendering import outage
 from gaokao_qa.web.service import SESSION_COOKIE, Service
 
 if TYPE_CHECKING:
@@ -65,7 +65,10 @@ class Workbench:
 
     def service_for(self, request: Request) -> Service:
         """The teacher's own service, which also searches her notes, if she is logged in; else everyone's."""
-        is_teacher = self.is_in_use and self.desk.access.is_session(request.cookies[SESSION_COOKIE])
+        try:
+            is_teacher = self.is_in_use and self.desk.access.is_session(request.cookies[SESSION_COOKIE])
+        except InputError:  # answering needs no database
+            is_teacher = False
         return self.desk.service() if is_teacher else self._service
 
     def close(self) -> None:
@@ -79,7 +82,6 @@ class Workbench:
         """Pass a request on."""
         try:
             app: ASGIApp = self._app or await run_in_threadpool(self.app)
-        except InputError as error:  # whose own message names the database, which is not for strangers
-            shown = InputError("the database cannot be opened", error.code, advice=error.advice)
-            app = problem(Request(scope), shown, 503)
+        except InputError as error:
+            app = outage(Request(scope), error)
         await app(scope, receive, send)

@@ -1,3 +1,4 @@
+from base64 import b64decode
 from dataclasses import replace
 
 from gaokao_qa.answer import Answer, Evidence
@@ -5,6 +6,7 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import STARTER, WIKIPEDIA, Page, Source
 
 MARKUP = "<img src=x onerror=alert(1)>"
+PNG = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==")
 SENTENCE = "秦朝在地方上全面推行郡县制，郡守由皇帝任免。"
 PAGES = [
     Page("郡县制", STARTER, f"郡县制是一种地方制度。{SENTENCE}后世大多沿用。", links=["分封制"]),

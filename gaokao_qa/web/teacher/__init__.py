@@ -3,17 +3,30 @@
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.store import Database
-from gaokao_qa.web.rendering import problem
+from gaokao_qa.web.rendering import outage, own_path, problem
 from gaokao_qa.web.service import Service
 from gaokao_qa.web.students.door import Door
-from gaokao_qa.web.teacher import exam_results, exams, login
+from gaokao_qa.web.teacher import (
+    bank,
+    composing,
+    editor,
+    exam_results,
+    exams,
+    importing,
+    login,
+    papers,
+    settings,
+    sources,
+)
 from gaokao_qa.web.teacher.desk import Desk
-from gaokao_qa.web.teacher.gate import Gate, check_csrf
+from gaokao_qa.web.teacher.gate import OPEN_PATHS, Gate, check_csrf
 
-ROUTERS = [login.router]
+ROUTERS = [login.router, settings.router, sources.router]
+ROUTERS += [bank.router, editor.router, importing.router, composing.router, papers.router]
 ROUTERS += [exams.router, exam_results.router]
 
 
@@ -23,7 +36,9 @@ def create_teacher_app(database: Database, service: Service, link_token: str, do
         openapi_url=None,
         redirect_slashes=False,
         dependencies=[Depends(check_csrf)],
-        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, InputError), _explain),
+        exception_handlers=dict.fromkeys(
+            (HTTPException, RequestValidationError, InputError, ClientDisconnect), _explain
+        ),
     )
     app.state.desk = desk = Desk(database, service, link_token, door)
     for router in ROUTERS:
@@ -33,9 +48,13 @@ def create_teacher_app(database: Database, service: Service, link_token: str, do
 
 
 async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=400)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc'][1:]))[:100]}: {first['msg']}"
         error = InputError(message, "bad_parameter", advice="有一项没有填写，或填得不对。请检查后再试。")
+    if isinstance(error, InputError) and error.code == "database" and own_path(request) in OPEN_PATHS:
+        return outage(request, error)
     assert isinstance(error, InputError | HTTPException)
     return problem(request, error)

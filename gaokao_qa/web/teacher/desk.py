@@ -10,7 +10,10 @@ from gaokao_qa.exam.exams import Exams
 from gaokao_qa.store import Access, Database
 from gaokao_qa.web.service import Service
 from gaokao_qa.web.students.door import Door
+from gaokao_qa.web.teacher.fetching import Fetching
 from gaokao_qa.web.teacher.gate import Guesses
+from gaokao_qa.web.teacher.library import Library
+from gaokao_qa.web.teacher.previews import Previews
 
 
 class Desk:
@@ -21,14 +24,16 @@ class Desk:
         self.access, self.guesses = Access(database), Guesses()
         self.bank, self.exams, self.door = Bank(database), Exams(database), door
         self.finder, self.papers = Finder(self.bank, public.engine.index), Papers(self.bank)
+        self.previews, self.library, self.fetching = Previews(), Library(database, public), Fetching(public)
 
     def service(self) -> Service:
         """The engine and the reader, with her notes."""
-        return self.public
+        return self.library.service()
 
     def close(self) -> None:
         """Stop any work in the background."""
         self.door.stop()
+        self.fetching.cancel()
 
 
 async def _desk(request: Request) -> Desk:

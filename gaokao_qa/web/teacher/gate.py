@@ -18,7 +18,7 @@ from starlette.websockets import WebSocketClose
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.store import Access
 from gaokao_qa.web.limits import TEACHERS_UPLOAD_BYTES
-from gaokao_qa.web.rendering import own_path, problem, way_to_root
+from gaokao_qa.web.rendering import outage, own_path, problem, way_to_root
 from gaokao_qa.web.service import SESSION_COOKIE
 
 OPEN_PATHS = ("teacher/login", "teacher/setup")
@@ -53,7 +53,7 @@ class Gate:
         try:
             is_teacher = await run_in_threadpool(self._access.is_session, secret) if secret else False
         except InputError as error:
-            return problem(request, InputError("the database cannot be used", error.code, advice=error.advice), 503)
+            return outage(request, error)
         return self._private if is_teacher else _to_login(request)
 
 

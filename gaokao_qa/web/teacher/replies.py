@@ -1,5 +1,6 @@
 """What the teacher's routes return: a page in the shared layout, a move to another page, or a file."""
 
+from datetime import datetime
 from mimetypes import guess_type
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
@@ -7,19 +8,35 @@ from urllib.parse import parse_qsl, quote, urlencode
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
-from gaokao_qa.web.rendering import render, way_to_root
+from gaokao_qa.bank.goals import lacks_figure, type_of
+from gaokao_qa.questions.question import Picture
+from gaokao_qa.web.rendering import TEMPLATES, render, way_to_root
 from gaokao_qa.web.service import SESSION_COOKIE
 from gaokao_qa.web.teacher.gate import csrf_token
+from gaokao_qa.web.teacher.outline import lesson_name, level_name, subject_name
 
 _NOTICE_COOKIE = "gaokao_qa_notice"
 _LONGEST_NOTICE = 200
+_SAFE_PICTURES = ("image/png", "image/jpeg", "image/gif")  # a file may call anything a picture, and SVG runs scripts
 
 
-def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+def local_time(moment: str) -> str:
+    """An ISO 8601 time by this machine's clock."""
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+
+
+TEMPLATES.globals |= {
+    it.__name__: it for it in (lacks_figure, lesson_name, level_name, local_time, subject_name, type_of)
+}
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
     """A template of the `teacher` folder, with any notice that the last request left."""
     notice = dict(parse_qsl(request.cookies.get(_NOTICE_COOKIE, "")))
     csrf = csrf_token(request.cookies.get(SESSION_COOKIE, ""))
-    response = render(request, f"teacher/{template}", status, csrf=csrf, notice=notice, **values)
+    response = render(
+        request, f"teacher/{template}", status, csrf=csrf, notice=notice, query=request.url.query, **values
+    )
     if notice:
         response.delete_cookie(_NOTICE_COOKIE)
     return response
@@ -40,3 +57,9 @@ def download(content: bytes, name: str) -> Response:
     """A file to save."""
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"}
     return Response(content, headers=headers, media_type=guess_type(name)[0] or "application/octet-stream")
+
+
+def picture_response(picture: Picture) -> Response:
+    """A picture that is named by its digest, and so never changes."""
+    kind = picture.media_type if picture.media_type in _SAFE_PICTURES else "application/octet-stream"
+    return Response(picture.data, headers={"Cache-Control": "private, max-age=3600"}, media_type=kind)

@@ -1,0 +1,92 @@
+"""Long requests take turns, so that a short one never waits behind them, and stop once their client has gone."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from threading import Event
+from typing import TypeVar
+
+from anyio import CapacityLimiter, Semaphore, to_thread
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from gaokao_qa.score.readers import Cancelled
+
+Result = TypeVar("Result")
+SHORT_BODY_BYTES = 32 * 2**10  # a whole paper as text
+_TURN_SECONDS = 0.05
+_READING_AT_ONCE, _WHOLE_AT_ONCE = 8, 2
+
+
+class Turns:
+    """A server's queues. The engine uses about one core however many threads it has, while a reader may only wait."""
+
+    def __init__(self) -> None:
+        self.engine, self.reader = CapacityLimiter(1), CapacityLimiter(_READING_AT_ONCE)
+        self.whole = Semaphore(_WHOLE_AT_ONCE)  # for long work that cannot be cut into turns
+
+
+@contextmanager
+def watching(request: Request) -> Iterator[Event]:
+    """An event that is set when the client leaves, or else at the end. The body must have been read."""
+    gone = Event()
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        gone.set()
+
+    watcher = asyncio.create_task(watch())
+    try:
+        yield gone
+    finally:
+        watcher.cancel()
+        gone.set()
+
+
+async def at_once(request: Request, is_long: bool, work: Callable[[], Result]) -> Result:
+    """Work that is done in one piece, on a thread."""
+    if not is_long:
+        return await to_thread.run_sync(work)
+    async with request.app.state.turns.whole:
+        if await request.is_disconnected():
+            raise ClientDisconnect
+        return await to_thread.run_sync(work)
+
+
+async def in_turns(
+    request: Request, items: Iterator[Result], gone: Event, uses_reader: bool
+) -> AsyncIterator[list[Result]]:
+    """The items of a slow iterator, a turn's worth at a time. The first turn jumps the queue."""
+
+    def turn() -> tuple[list[Result], bool]:
+        taken, deadline = [], time.monotonic() + _TURN_SECONDS
+        if gone.is_set():
+            raise Cancelled
+        for item in items:
+            taken.append(item)
+            if time.monotonic() > deadline:
+                return taken, False
+        return taken, True
+
+    turns: Turns = request.app.state.turns
+    queue, is_done = turns.reader if uses_reader else None, False
+    while not is_done:
+        try:
+            taken, is_done = await to_thread.run_sync(turn, limiter=queue)
+        except Cancelled:
+            raise ClientDisconnect from None
+        queue = queue or turns.engine
+        yield taken
+
+
+async def queued(request: Request) -> AsyncIterator[None]:
+    """A dependency that makes a route with a long body wait for its place, without holding a thread."""
+    if len(await request.body()) <= SHORT_BODY_BYTES:
+        yield
+        return
+    async with request.app.state.turns.whole:
+        if await request.is_disconnected():
+            raise ClientDisconnect
+        yield
