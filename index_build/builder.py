@@ -1,33 +1,28 @@
 """`build`: sources in, an index out. A wiki and the user's notes are separate layers, so a change costs its size."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from itertools import chain, compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tqdm import tqdm
 
-from gaokao_qa import __version__
 from gaokao_qa.common.files import is_same_file
-from gaokao_qa.common.processes import cores, ordered_map
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.layers import Stack, hiding, is_stale, open_layers, ranges_of
+from gaokao_qa.index.layers import Stack, hiding, is_stale, open_layers
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.index.writer import IndexWriter
-from index_build.chunks import Chunk, make_chunk
 from index_build.inputs import Input, bundled, from_bank, from_file, from_layer, from_pages, live_bytes
-from index_build.merge import merge
+from index_build.layering import Piece, has_articles, read_pieces, write_layer, write_layers
 from index_build.naming import settle
+from index_build.repair import repair
 from index_build.sources import find_sources
 from index_build.sources.notes import storable
-from index_build.titles import Titles
 
-_WORTH_WORKERS = 2 * 2**20  # bytes of sources
 _CHEAP_TO_REWRITE = 400_000  # bytes of stored pages: a fraction of a second
 _MOST_NOTE_LAYERS = 6
 
@@ -37,7 +32,7 @@ class BuildReport:
     """What a build did to each source, by name, and what the user should know of.
 
     `merged` are wikis that gained pages. `warnings` are about pages with broken markup, and `unread` are the files in
-    source folders that are no source.
+    source folders that are no source. `dropped_templates` counts the unknown templates of which no text was kept.
     """
 
     added: list[str] = field(default_factory=list)
@@ -47,19 +42,8 @@ class BuildReport:
     notices: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     unread: list[InputError] = field(default_factory=list)
+    dropped_templates: Counter[str] = field(default_factory=Counter)
     manifest: dict[str, Any] = field(default_factory=dict)
-
-
-class _Piece(NamedTuple):
-    """A chunk, the input that it came from, and the sources of its pages."""
-
-    chunk: Chunk
-    input: Input
-    sources: list[Source]
-
-    @property
-    def is_wiki(self) -> bool:
-        return any(source.kind == "wiki" for source in self.sources)
 
 
 def build(
@@ -92,6 +76,8 @@ def build(
     size = sum(path.stat().st_size for path in files)
     report = BuildReport(unread=unread)
     try:
+        if is_own_source or not replace:
+            report.notices = _mend(folder, workers)
         with IndexWriter.open(folder) as writer:
             earlier = _earlier(folder, replace and not is_own_source)
             if starter is None:
@@ -107,18 +93,15 @@ def build(
                 ]
                 inputs += [*(from_file(path, bar.update) for path in files), *ready]
                 held = _give_way(held, inputs, report)
-                new = _read(writer, list(bundled(inputs)), "new", workers)
+                new = read_pieces(writer, list(bundled(inputs)), "new", workers)
             names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
             held, report.merged = _give_way_to_wikis(held, new)
-            if inputs and not report.merged and not _has_articles(new):
+            if inputs and not report.merged and not has_articles(new):
                 raise InputError(f"{', '.join(map(str, given)) or folder}: no articles to index")
             rewritten = held if is_own_source and not inputs else _worth_rewriting(held, new)
-            old = _read(writer, [from_layer(it, _wiki_origins(it)) for it in rewritten], "old", workers)
+            old = read_pieces(writer, [from_layer(it, _wiki_origins(it)) for it in rewritten], "old", workers)
             layers = [layer.facts for layer in held if layer not in rewritten]
-            # Of two copies of a wiki page with no revision to tell them apart, the first is kept.
-            for group in ([it for it in new + old if it.is_wiki], [it for it in old + new if not it.is_wiki]):
-                if _has_articles(group):
-                    layers.append(_write_layer(writer, group, progress))
+            layers += write_layers(writer, old, new, progress)
             if not layers and not starter:
                 raise InputError(f"{folder}: that would leave no articles; to be rid of the index, delete its folder")
             report.added = [name for name in names if name not in before]
@@ -126,6 +109,8 @@ def build(
             kept = {*names, *_names(held)}
             report.removed = [name for name in before if name not in kept]
             report.warnings = [warning for piece in new for warning in piece.chunk.json("warnings")]
+            for piece in new:
+                report.dropped_templates.update(piece.chunk.json("dropped"))
             report.manifest = writer.commit(layers, starter)
             return report
     except (OSError, BrokenProcessPool) as error:
@@ -135,17 +120,28 @@ def build(
 def build_layer(pages: Input, folder: Path) -> None:
     """Make an index of exactly one layer, which the embedded articles do not join."""
     with IndexWriter.open(folder) as writer:
-        writer.commit([_write_layer(writer, _read(writer, [pages], "new", None), False)], starter=False)
+        writer.commit([write_layer(writer, read_pieces(writer, [pages], "new", None), False)], starter=False)
+
+
+def _mend(folder: Path, workers: int | None) -> list[str]:
+    """Repair a damaged index if that loses nothing, and say so."""
+    try:
+        if layout.is_index(folder):
+            open_layers(folder)
+    except layout.Damaged:
+        repair(folder, accept_loss=False, workers=workers)
+        return [f"{folder} was damaged, and has been repaired from its stored pages"]
+    return []
 
 
 def _earlier(folder: Path, is_discarded: bool) -> Stack | None:
-    """The index that the folder holds. A damaged one can only be discarded."""
+    """The index that the folder holds, unless it is damaged and to be discarded."""
     try:
         return open_layers(folder) if layout.is_index(folder) else None
-    except InputError as error:
+    except InputError:
         if is_discarded:
             return None
-        raise InputError(f"{error} from all its sources, with --replace") from None
+        raise
 
 
 def _names(layers: Iterable[Layer]) -> dict[str, Source]:
@@ -166,11 +162,11 @@ def _give_way(held: list[Layer], inputs: list[Input], report: BuildReport) -> li
     """Name the incoming notes and banks, and hide those that they replace."""
     claims = [claim for layer in held for claim in from_layer(layer, []).claims]
     incoming = [claim for it in inputs for claim in it.claims]
-    report.notices = settle(claims, incoming, reserved=_names(held))
+    report.notices += settle(claims, incoming, reserved=_names(held))
     return _without(held, {claim.written for claim in claims if not claim.name})
 
 
-def _give_way_to_wikis(held: list[Layer], new: list[_Piece]) -> tuple[list[Layer], list[str]]:
+def _give_way_to_wikis(held: list[Layer], new: list[Piece]) -> tuple[list[Layer], list[str]]:
     """Hide a wiki whose every file is given again. Also name those that stay, to be merged with their new pages."""
     wikis = {source.name for piece in new if piece.is_wiki for source in piece.sources}
     origins = {origin for piece in new if piece.is_wiki for origin in piece.input.origins}
@@ -178,7 +174,7 @@ def _give_way_to_wikis(held: list[Layer], new: list[_Piece]) -> tuple[list[Layer
     return held, [name for name in _names(held) if name in wikis]
 
 
-def _worth_rewriting(held: list[Layer], new: list[_Piece]) -> list[Layer]:
+def _worth_rewriting(held: list[Layer], new: list[Piece]) -> list[Layer]:
     """The layers to build again with the new pages: those that must be, and small ones, which keeps layers few."""
     names = {source.name for piece in new for source in piece.sources}
     chosen = [it for it in held if is_stale(it.facts) or names & _names([it]).keys()]
@@ -191,48 +187,3 @@ def _worth_rewriting(held: list[Layer], new: list[_Piece]) -> list[Layer]:
             allowance -= live_bytes(notes[0])
             chosen.append(notes.pop(0))
     return [layer for layer in held if layer in chosen]
-
-
-def _read(writer: IndexWriter, inputs: list[Input], label: str, workers: int | None) -> list[_Piece]:
-    """Render and segment the inputs' batches, in parallel if there is enough of them."""
-    owners: dict[Path, Input] = {}
-
-    def jobs() -> Iterable[Any]:
-        for place, source in enumerate(inputs):
-            for job in source.jobs(writer.scratch, f"{label}{place}"):
-                owners[job[0]] = source
-                yield job
-
-    workers = workers or (cores() if sum(it.size for it in inputs) > _WORTH_WORKERS else 1)
-    return [
-        _Piece(chunk, owners[chunk.path], [Source(**source) for source in chunk.json("sources")])
-        for chunk in ordered_map(make_chunk, jobs(), workers)
-    ]
-
-
-def _has_articles(pieces: list[_Piece]) -> bool:
-    return any(len(piece.chunk.arrays("record-sizes")[0]) for piece in pieces)
-
-
-def _write_layer(writer: IndexWriter, pieces: list[_Piece], progress: bool) -> dict[str, Any]:
-    """Merge chunks into a layer, and return its entry for the manifest."""
-    titles = Titles([piece.chunk for piece in pieces])
-    merge(writer, titles, progress)
-    names = chain.from_iterable(compress(chunk.json("source-names"), kept) for chunk, kept, _ in titles.kept())
-    origins: dict[str, list[str]] = {}
-    for piece in pieces:
-        claimed = {claim.name: [claim.origin] for claim in piece.input.claims if claim.origin}
-        for source in piece.sources:
-            if found := piece.input.origins if source.kind == "wiki" else claimed.get(source.name):
-                origins[source.name] = list(dict.fromkeys([*origins.get(source.name, []), *found]))
-    facts = {
-        "pages": titles.count,
-        "redirects": titles.redirects,
-        "sources": [vars(source) for source in dict.fromkeys(source for it in pieces for source in it.sources)],
-        "ranges": ranges_of(enumerate(names)),
-        "origins": origins,
-        "dump_date": max(filter(None, (it.input.dump_date for it in pieces if it.is_wiki)), default=None),
-        "built": datetime.now(UTC).isoformat(timespec="seconds"),
-        "gaokao_qa": __version__,
-    }
-    return writer.finish_layer(facts)

@@ -18,8 +18,9 @@ from gaokao_qa.common.files import written_whole
 from gaokao_qa.index.keys import Keys, keys_of
 from gaokao_qa.index.page import Page
 from gaokao_qa.text import fold, words
-from index_build.sources.batch import Batch
+from index_build.sources.batch import Batch, DroppedTemplate
 
+CHUNK_VERSION = 2  # an interrupted build is resumed only from chunks with the same parts
 _PASSAGE = re.compile(r"(?s).{1,140}[^。！？\n]{0,200}[。！？]?[”」』）]*(?:.{1,40}\Z)?")
 
 
@@ -84,7 +85,7 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
     stubs = [page for page in pages if page.redirect or page.is_category]
     articles = [page for page in pages if not (page.redirect or page.is_category)]
     redirects = [page for page in stubs if page.redirect]
-    packer = zstandard.ZstdCompressor(1)
+    packer = zstandard.ZstdCompressor(1, write_checksum=True)
     records = [packer.compress(page.encode()) for page in articles]
     titles = _folded(page.title for page in articles)
     names, targets = _folded(page.title for page in redirects), _folded(page.redirect or "" for page in redirects)
@@ -102,7 +103,8 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
         + [[name] for name in dict.fromkeys(chain.from_iterable(categories))],
         "sources": list(dict.fromkeys(page.source for page in pages)),
         "source-names": [page.source.name for page in articles],
-        "warnings": [warning for warning in found if isinstance(warning, str)],
+        "warnings": [warning for warning in found if type(warning) is str],
+        "dropped": Counter(str(name) for name in found if isinstance(name, DroppedTemplate)),
     }
     return {
         **{f"{kind}-{field}": part for kind, bag in bags.items() for field, part in bag._asdict().items()},

@@ -68,5 +68,5 @@ def _is_at(origin: str, path: Path) -> bool:
 
 def _stack(index: str | Path | None) -> Stack:
     folder = Path(index or default_folder()).expanduser()
-    has_none = means_starter(folder) if index else not (folder / layout.MANIFEST).exists()
+    has_none = means_starter(folder) if index else not layout.was_built(folder)
     return Stack([], True) if has_none else open_layers(folder)

@@ -15,6 +15,7 @@ from gaokao_qa.index.layers import source_ranges, text_fingerprint
 from gaokao_qa.index.page import Page
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.text import NORMALISER_VERSION
+from index_build.chunks import CHUNK_VERSION
 from index_build.naming import Claim, renamed
 from index_build.sources import read_batches
 from index_build.sources.bank import read_bank
@@ -49,7 +50,7 @@ class Input:
     def jobs(self, scratch: Path, place: str) -> Iterator[tuple[Path, Batch]]:
         """Each batch with its chunk file, named so that unchanged input finds the chunks of an interrupted build."""
         names = self.names
-        identity = [self.state, names, __version__, NORMALISER_VERSION, text_fingerprint()]
+        identity = [self.state, names, __version__, CHUNK_VERSION, NORMALISER_VERSION, text_fingerprint()]
         stem = xxh3_64_hexdigest(ascii(identity).encode()) if self.state else place
         for number, batch in enumerate(self.batches()):
             chunk = scratch / f"{stem}-{number}.npz"
@@ -104,7 +105,7 @@ def from_layer(layer: Layer, wiki_origins: Collection[str]) -> Input:
             origin, pages = origins.get(source.name, [None])[0], partial(_pages_of, layer, source.name)
             claims.append(Claim(source.name, origin, source.kind == "bank", pages, source.name))
     return Input(
-        partial(_stored_batches, layer),
+        lambda: stored_batches(layer.stored_pages()),
         claims,
         origins=list(wiki_origins),
         state=(layer.data.name, layer.hidden),
@@ -150,9 +151,9 @@ def _pages_of(layer: Layer, name: str) -> Iterator[Page]:
     return (layer.page(number) for first, end in source_ranges(layer).get(name, []) for number in range(first, end))
 
 
-def _stored_batches(layer: Layer) -> Iterator[Batch]:
+def stored_batches(pages: Iterable[Page]) -> Iterator[Batch]:
     """No batch mixes a wiki's pages with others, so that they go to different layers."""
-    for _, run in groupby(layer.stored_pages(), lambda page: page.source.kind == "wiki"):
+    for _, run in groupby(pages, lambda page: page.source.kind == "wiki"):
         yield from _in_batches(run)
 
 

@@ -23,6 +23,7 @@ from gaokao_qa.cli import (
     sources,
     students,
     train,
+    verify,
 )
 from gaokao_qa.cli.terminal import complain
 from gaokao_qa.errors import InputError
@@ -36,7 +37,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [answer.answer, check.check, check.export, serve.serve, build.build]
 _COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate, train.train, solve.solve]
-_COMMANDS += [mark.mark, students.students]
+_COMMANDS += [mark.mark, students.students, verify.verify]
 for command in _COMMANDS:
     app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(bank.app, name="bank")

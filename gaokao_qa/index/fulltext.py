@@ -49,7 +49,8 @@ class FullTextWriter:
         kept, threads = ("position", 2) if folder.name == PHRASES else ("freq", 1)
         schema.add_text_field("terms", tokenizer_name="whitespace", index_option=kept)
         folder.mkdir()
-        self._writer = tantivy.Index(schema.build(), str(folder)).writer(_HEAP_BYTES * threads, threads)
+        self._new_writer = partial(tantivy.Index(schema.build(), str(folder)).writer, _HEAP_BYTES * threads, threads)
+        self._writer = self._new_writer()
 
     def add(self, number: int, terms: str) -> None:
         """Add a document of space-separated terms."""
@@ -59,8 +60,12 @@ class FullTextWriter:
         self._writer.add_document(document)
 
     def flush(self) -> None:
-        """Wait for the documents added so far, which bounds the memory that they hold."""
-        self._writer.commit()
+        """Wait for the documents added so far, which bounds the memory that they hold.
+
+        A writer commits only once: on Windows a second commit can race the merge that the first began (tantivy #2847).
+        """
+        self.close()
+        self._writer = self._new_writer()
 
     def close(self) -> None:
         """Finish the collection."""

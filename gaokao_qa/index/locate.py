@@ -40,7 +40,7 @@ def open_index(folders: str | Path | Sequence[str | Path] | None = None) -> Corp
     """
     named = [folders] if isinstance(folders, str | os.PathLike) else list(folders or [])
     if not named:
-        has_default = os.environ.get("GAOKAO_QA_INDEX") or (default_folder() / layout.MANIFEST).exists()
+        has_default = os.environ.get("GAOKAO_QA_INDEX") or layout.was_built(default_folder())
         named = [default_folder() if has_default else STARTER_NAME]
     paths = [Path(folder).expanduser() for folder in named]
     stacks = [Stack([], True) if means_starter(path) else _current_layers(path) for path in paths]
@@ -88,7 +88,7 @@ def _cached(name: str, *source: Path) -> Stack:
         os.utime(folder)  # marks it as in use, for `index_build.cached`
     try:
         return open_layers(folder)
-    except InputError:  # not built yet, or partly removed by a cache cleaner
+    except InputError:  # not built yet, damaged, or partly removed by a cache cleaner
         command = [sys.executable, "-P", "-m", "index_build.cached", name, *(str(it.absolute()) for it in source)]
         run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if run.returncode:

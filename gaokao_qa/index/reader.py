@@ -18,6 +18,7 @@ from gaokao_qa.common.ast_lock import map_array
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, Collection
+from gaokao_qa.index.integrity import damaged_files
 from gaokao_qa.index.keys import SUBJECT_BITS, Counted, Keys, counts_of, find, keys_of
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
@@ -29,8 +30,8 @@ Ranges = Sequence[tuple[int, int]]  # each is [first, end)
 class Layer:
     """One data folder, whose pages and passages are numbered from 0. A Corpus searches it.
 
-    `facts` is what the manifest says of it: `pages`, `sources` and `sizes`, and optionally `hidden`, the
-    [first, end) ranges of pages that count as absent, with `hidden_sources`, the names of their sources.
+    `facts` is what the manifest says of it: `pages`, `sources` and `sizes`, and optionally `checksums` and `hidden`,
+    the [first, end) ranges of pages that count as absent, with `hidden_sources`, the names of their sources.
     """
 
     def __init__(self, data: Path, facts: dict[str, Any]) -> None:
@@ -46,9 +47,8 @@ class Layer:
         self._hidden_sources = frozenset(facts.get("hidden_sources", ()))
         self.sources = [Source(**source) for source in facts["sources"] if source["name"] not in self._hidden_sources]
         try:  # everything is mapped now, so that a rebuild cannot take it away
-            for file, size in facts["sizes"].items():
-                if (data / file).stat().st_size != size:
-                    raise ValueError(f"{file} has the wrong size")
+            if damaged := damaged_files(data, facts):
+                raise ValueError(f"{damaged[0]} is missing or has changed")
             self._arrays = arrays = {path.stem: map_array(path) for path in data.glob("*.npy")}
             self._files = {
                 name: np.memmap(data / name, mode="r") for name in (layout.RECORDS, layout.TRIE, layout.STUBS)
@@ -57,9 +57,10 @@ class Layer:
             pages, passages = self.hidden, [arrays["passage-starts"][list(span)].tolist() for span in self.hidden]
             hidden = {PAGES: pages, PHRASES: pages, WIKI_PASSAGES: passages, OTHER_PASSAGES: passages}
             self.collections = {name: Collection(data / name, numbers) for name, numbers in hidden.items()}
-        except (OSError, ValueError) as error:
-            problem = f"the index is damaged or cannot be opened ({error}); build it again"
-            raise InputError(f"{data.parent}: {problem}") from None
+        except PermissionError as error:
+            raise InputError(f"{data.parent}: the index cannot be opened ({error})") from None
+        except (OSError, ValueError, EOFError) as error:
+            raise layout.Damaged(data.parent, error) from None
         self.vectors = {
             kind: VectorTable(*(arrays[f"{kind}-{part.name}"] for part in fields(VectorTable))) for kind in VECTOR_KINDS
         }
@@ -80,7 +81,10 @@ class Layer:
     def page(self, number: int) -> Page:
         """Read a page, even a hidden one."""
         start, end = self._arrays["record-starts"][number : number + 2]
-        return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
+        try:
+            return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
+        except (zstandard.ZstdError, ValueError):
+            raise layout.Damaged(self.data.parent, f"page {number} cannot be read") from None
 
     def stored_pages(self) -> Iterator[Page]:
         """What the layer was built from, less what is hidden: articles, then redirects and categories."""
@@ -123,7 +127,10 @@ class Layer:
 
     @cached_property
     def _trie(self) -> Any:
-        return daachorse.CharwiseDoubleArrayAhoCorasick.deserialize(self._files[layout.TRIE].tobytes())
+        try:
+            return daachorse.CharwiseDoubleArrayAhoCorasick.deserialize(self._files[layout.TRIE].tobytes())
+        except ValueError:
+            raise layout.Damaged(self.data.parent, f"{layout.TRIE} cannot be read") from None
 
     def title_spans(self, folded: str, edge: int = 0) -> list[tuple[int, int]]:
         """The spans of the leftmost longest titles in a text, from `edge` on."""

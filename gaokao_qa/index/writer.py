@@ -17,10 +17,9 @@ from numpy.typing import DTypeLike, NDArray
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import FullTextWriter
+from gaokao_qa.index.integrity import Seal
 from gaokao_qa.index.layers import text_fingerprint
 from gaokao_qa.text import text_versions
-
-_LAYER_FOLDERS = "data-" + "[0-9a-f]" * 32
 
 
 class IndexWriter:
@@ -89,22 +88,25 @@ class IndexWriter:
         sizes = {path.relative_to(self._data).as_posix(): path.stat().st_size for path in files}
         for path in files:
             _sync(path)
+        written = {"sizes": sizes, "checksums": {file: list(Seal.of(self._data / file)) for file in sizes}}
         name = f"data-{uuid.uuid4().hex}"
         self._data.rename(self._data.with_name(name))
         self._data.mkdir()
-        return {**facts, **text_versions(), "fingerprint": text_fingerprint(), "data": name, "sizes": sizes}
+        return {**facts, **text_versions(), "fingerprint": text_fingerprint(), "data": name, **written}
 
     def commit(self, layers: list[dict[str, Any]], starter: bool) -> dict[str, Any]:
         """Make these layers, old or just finished, the folder's index, and return its manifest."""
         manifest = {"format": layout.FORMAT, "version": layout.VERSION, "starter": starter, "layers": layers}
-        draft = self._folder / layout.WORK / layout.MANIFEST
-        draft.write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
-        _sync(draft)
-        for finished in list(self._data.parent.glob(_LAYER_FOLDERS)):
+        drafts = [self._folder / layout.WORK / name for name in (layout.MANIFEST, layout.MANIFEST_COPY)]
+        for draft in drafts:
+            draft.write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+            _sync(draft)
+        for finished in list(self._data.parent.glob(layout.LAYER_FOLDERS)):
             finished.rename(self._folder / finished.name)
-        draft.replace(self._folder / layout.MANIFEST)
+        for draft in drafts:
+            draft.replace(self._folder / draft.name)
         in_use = {facts["data"] for facts in layers}
-        for old in self._folder.glob(_LAYER_FOLDERS):
+        for old in self._folder.glob(layout.LAYER_FOLDERS):
             if old.name not in in_use:
                 shutil.rmtree(old, ignore_errors=True)
         return manifest

@@ -15,6 +15,10 @@ MAX_RECORD_BYTES = 64 * 2**20
 Batch = Callable[[], Iterable[Page | str]]
 
 
+class DroppedTemplate(str):
+    """Among the pages, the name of a template that showed nothing. These are counted, not told one by one."""
+
+
 class Block(NamedTuple):
     """Whole records from a file, with the line on which they start."""
 
@@ -37,8 +41,8 @@ def blocks(stream: IO[bytes], file: str, opener: bytes) -> Iterator[Block]:
 
 
 def from_wikitext(page: Page, wikitext: str) -> Iterator[Page | str]:
-    """The page with its wikitext rendered, after a warning if the markup was broken."""
-    rendered = render(wikitext)
+    """The page with its wikitext rendered, after a warning if the markup was broken, then its regional titles."""
+    rendered = render(wikitext, page.title)
     if rendered.unclosed:
         yield f"{page.title}: {rendered.unclosed} templates are unclosed or nested too deeply; their text was kept"
     page.categories = tidy_titles(rendered.categories)
@@ -46,6 +50,9 @@ def from_wikitext(page: Page, wikitext: str) -> Iterator[Page | str]:
         page.text, page.abstract_end, page.senses = rendered.text, rendered.abstract_end, rendered.senses
         page.links = tidy_titles(rendered.links)
     yield page
+    if not page.is_category:
+        yield from (Page(title, page.source, redirect=page.title) for title in tidy_titles(rendered.other_titles))
+        yield from map(DroppedTemplate, rendered.dropped)
 
 
 def from_text(page: Page, text: str) -> Page:

@@ -9,7 +9,7 @@ from index_build.wikitext.marks import LINE_BREAK
 from index_build.wikitext.tables import flatten_tables, mark_tables
 from index_build.wikitext.tags import strip_tags
 from index_build.wikitext.templates import Expander
-from index_build.wikitext.variants import choose_variants
+from index_build.wikitext.variants import Conversions, choose_variants
 
 _HEADING = re.compile(r"\n(={1,6}+)([^\n]*=)[ \t]*+(?=\n)")
 _APPARATUS = re.compile(
@@ -35,13 +35,16 @@ class Rendered:
     categories: list[str]
     senses: list[tuple[str, str]] | None
     unclosed: int  # templates that never closed, or lay too deep
+    dropped: list[str]  # the names of unknown templates that may have shown something
+    other_titles: list[str]
 
 
-def render(wikitext: str) -> Rendered:
+def render(wikitext: str, title: str = "") -> Rendered:
     """Render a page: its lead, then infobox facts, then its sections without the reference apparatus."""
-    untagged = choose_variants(strip_tags(f"\n{wikitext}\n"))
+    written = strip_tags(f"\n{wikitext}\n")
+    untagged = choose_variants(written)
     text, links, categories = strip_links(mark_tables(untagged))
-    templates = Expander()
+    templates = Expander(title)
     lead, *sections = _HEADING.split(flatten_tables(choose_variants(templates.expand(text))) + "\n")
     body = [flatten_tables(choose_variants(fact)) for fact in templates.facts]
     skipped_level = 0
@@ -50,11 +53,13 @@ def render(wikitext: str) -> Rendered:
             heading = heading.rstrip("=").strip()
             skipped_level = len(marks) if _APPARATUS.fullmatch(heading) else 0
             body += [] if skipped_level else [heading, section]
-    abstract = _tidy(lead)
-    text = f"{abstract}\n{_tidy(chr(10).join(body))}".strip()
-    is_disambiguation = templates.is_disambiguation or "__DISAMBIG__" in wikitext
+    conversions = Conversions(written, templates.conversions)
+    abstract, rest = (conversions.apply(_tidy(part)) for part in (lead, "\n".join(body)))
+    text = f"{abstract}\n{rest}".strip()
+    is_disambiguation = templates.is_disambiguation or "__DISAMBIG__" in written
     senses = _senses(untagged, links) if is_disambiguation else None
-    return Rendered(text, len(abstract), links, categories, senses, templates.unclosed)
+    other_titles = conversions.other_titles(title)
+    return Rendered(text, len(abstract), links, categories, senses, templates.unclosed, templates.dropped, other_titles)
 
 
 def _tidy(text: str) -> str:

@@ -173,7 +173,7 @@ def test_a_refused_removal_changes_nothing(wiki, write, gone, message):
 
 
 def test_a_damaged_index_is_not_discarded_unasked(wiki):
-    next(wiki.glob("data-*/titles.trie")).unlink()
+    next(wiki.glob("data-*/pages.bin")).unlink()
     with pytest.raises(InputError, match="--replace"):
         build(["dump.xml"], wiki)
     build(["dump.xml"], wiki, replace=True, starter=False)

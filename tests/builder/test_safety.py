@@ -8,7 +8,7 @@ from dumps import dump_xml
 
 from gaokao_qa import Engine, InputError
 from gaokao_qa.index.writer import IndexWriter
-from index_build import builder, chunks
+from index_build import chunks, layering
 from index_build.builder import build
 from index_build.sources import batch
 
@@ -53,7 +53,7 @@ def test_a_full_disk_leaves_the_old_index_and_the_build_resumes(dump, old, monke
     assert Engine.open(old).page("旧页")
     monkeypatch.setattr(chunks, "_parts", lambda _: pytest.fail("a finished batch was read again"))
     build([dump], old, starter=False, workers=1)
-    assert Engine.open(old).index.size == 145 and len(list(old.iterdir())) == 3
+    assert Engine.open(old).index.size == 145 and len(list(old.iterdir())) == 4
 
 
 def test_a_killed_build_leaves_the_old_index(dump, old):
@@ -67,7 +67,7 @@ def test_a_killed_build_leaves_the_old_index(dump, old):
 
 def test_a_changed_source_is_not_resumed_from(dump, old, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(builder, "merge", lambda *_: sys.exit())
+        patch.setattr(layering, "merge", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             build([dump], old, starter=False, workers=1)
     dump.write_text(dump_xml({"新页": "新的内容。"}), "utf-8")
