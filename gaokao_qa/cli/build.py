@@ -13,6 +13,7 @@ from gaokao_qa.errors import InputError
 
 _WARNINGS_SHOWN = 20
 _NAMES_SHOWN = 5
+_TEMPLATES_SHOWN = 10
 
 Starter = Annotated[
     bool | None,
@@ -56,6 +57,9 @@ def run_build(sources: Sequence[Path], index: Path | None, **settings: Any) -> N
         say(f"warning: {warning}", err=True)
     if len(report.warnings) > _WARNINGS_SHOWN:
         say(f"warning: and {len(report.warnings) - _WARNINGS_SHOWN:,} more pages with broken markup", err=True)
+    if commonest := report.dropped_templates.most_common(_TEMPLATES_SHOWN):
+        counted = ", ".join(f"{name} ({count:,})" for name, count in commonest)
+        say(f"Unknown templates that were dropped most often: {counted}", err=True)
     if report.added:
         say(f"Added: {_some(report.added)}")
     for change, names in (("Added to", report.merged), ("Replaced", report.replaced), ("Removed", report.removed)):

@@ -21,6 +21,10 @@ def download(
     dumps: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to keep the dump.", show_default="your cache folder")
     ] = None,
+    contact: Annotated[
+        str | None,
+        typer.Option(metavar="EMAIL|URL", help="Yours; Wikimedia requires one.", show_default="GAOKAO_QA_CONTACT"),
+    ] = None,
     workers: options.Workers = None,
     starter: Starter = None,
     no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
@@ -31,7 +35,7 @@ def download(
 
     \b
     Examples:
-      gaokao-qa download
+      gaokao-qa download --contact YOUR_EMAIL
       gaokao-qa download --dumps dumps --index zhwiki --workers 4
       gaokao-qa download --dumps dumps --no-build
     """
@@ -41,7 +45,7 @@ def download(
 
     folder = dumps or cache_folder() / "dumps"
     say(f"Keeping the dump in {folder}", err=True)
-    sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, sys.stderr.isatty())
+    sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, sys.stderr.isatty(), contact)
     if no_build:
         for source in sources:
             say(str(source))

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _BATCH = 50
+_MOST_ON_WINDOWS = 61  # workers; a larger pool is refused there
 _shared: Any = None  # in a worker, what its pool gave it
 
 
@@ -31,6 +33,8 @@ def ordered_map(
     if workers == 1 or len(first) < 2:
         yield from map(work, chain(first, items))
         return
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (shared,))
     try:
         pending: deque[Future[Result]] = deque()

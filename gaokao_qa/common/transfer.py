@@ -91,7 +91,7 @@ class Transfer:
                 while not network.with_retries(lambda: self._advance(progress)):
                     pass
             except network.RequestError as error:
-                raise InputError(f"{self._file.url}: {error}; run it again to resume") from None
+                raise network.RequestError(f"{self._file.url}: {error}; run it again to resume", error.status) from None
             if self._is_right(self._part):
                 return self._part.replace(self._path)
             progress(-_size(self._part))

@@ -16,12 +16,16 @@ _ABSENT = (403, 404, 410)  # object stores answer 403 for what they lack
 def find_dump(client: httpx.Client, mirror: httpx.URL) -> list[RemoteFile]:
     """The files of the newest content export, else of the newest dump in the older layout."""
     root = mirror.copy_with(path=mirror.path.rstrip("/") + "/")
+    statuses: set[int] = set()
+    client.event_hooks["response"].append(lambda response: statuses.add(response.status_code))
     try:
         for checksums, algorithm, suffix in _candidates(client, root):
             if files := _finished_files(client, checksums, algorithm, suffix):
                 return files
     except network.RequestError as error:
         raise InputError(f"{root}: {error}") from None
+    if httpx.codes.FORBIDDEN in statuses:
+        raise network.RequestError(f"{root}: HTTP 403 Forbidden", httpx.codes.FORBIDDEN)
     raise InputError(
         f"{root}: no finished zhwiki dump is readable in other/mediawiki_content_current/zhwiki/ or zhwiki/"
     )

@@ -1,9 +1,9 @@
 """MediaWiki XML exports of any schema version."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import IO
 from urllib.parse import urlsplit
 
@@ -20,26 +20,36 @@ _REDIRECT = re.compile(r"\s*[#＃](?:redirect|重定向|重新導向)\s*:?\s*\[\
 
 
 def batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
-    """The dump's pages. A dump that does not end properly is refused."""
-    rest = blocks(stream, file, _OPENER)
-    block = next(rest)
-    header = block.data.partition(_OPENER)[0].partition(_CLOSER)[0]
-    if b"<!DOCTYPE" in header or b"<!ENTITY" in header:
-        raise InputError(f"{file}: declares a DTD or entities, which no MediaWiki export does; they are not expanded")
-    site = _parse(Block(file, 1, header + _CLOSER))
+    """The pages of a dump, or of several joined end to end. A dump that does not end properly is refused."""
+    read = None  # between dumps
+    for block, following in pairwise(chain(blocks(stream, file, _OPENER), [None])):
+        assert block
+        line, data = block.line, block.data
+        if following is None and not data.rstrip().endswith(_CLOSER):
+            raise InputError.at(
+                file, line + data.count(b"\n"), "the dump is truncated: it does not end with </mediawiki>"
+            )
+        while data and not data.isspace():
+            if read is None:
+                header = data.partition(_OPENER)[0].partition(_CLOSER)[0]
+                read = _page_reader(Block(file, line, header))
+                line, data = line + header.count(b"\n"), data[len(header) :]
+            pages, closer, data = data.partition(_CLOSER)
+            yield partial(read, Block(file, line, pages))
+            if closer:
+                read, line = None, line + pages.count(b"\n")
+
+
+def _page_reader(header: Block) -> Callable[[Block], Iterator[Page | str]]:
+    """What reads the pages of the dump that opens with this header."""
+    if b"<!DOCTYPE" in header.data or b"<!ENTITY" in header.data:
+        problem = "declares a DTD or entities, which no MediaWiki export does; they are not expanded"
+        raise InputError(f"{header.file}: {problem}")
+    opening = header.data.lstrip()
+    line = header.line + header.data.count(b"\n") - opening.count(b"\n")
+    site = _parse(Block(header.file, line, opening + _CLOSER))
     prefixes = frozenset(f"{name.text}:" for name in site.iterfind(".//{*}namespace") if name.text)
-    read = partial(_pages, _source(site), prefixes)
-    block = Block(file, 1 + header.count(b"\n"), block.data[len(header) :])
-    for following in chain(rest, [None]):
-        if following is None:
-            data, closer, after = block.data.rpartition(_CLOSER)
-            if not closer or after.strip():
-                line = block.line + block.data.count(b"\n")
-                raise InputError.at(file, line, "the dump is truncated: it does not end with </mediawiki>")
-            yield partial(read, block._replace(data=data))
-        else:
-            yield partial(read, block)
-            block = following
+    return partial(_pages, _source(site), prefixes)
 
 
 def _parse(block: Block) -> etree._Element:

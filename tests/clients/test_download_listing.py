@@ -88,3 +88,24 @@ def test_the_command_fetches_and_then_builds(serve, tmp_path, cache):
     (layer,) = layout.read_manifest(index)["layers"]
     assert (layer["pages"], layer["dump_date"]) == (1, "2026-01-01")
     assert len(ranges(server)) == 1
+
+
+@pytest.mark.parametrize("guarded", ["/", ".xml.bz2"])
+def test_a_server_that_wants_a_contact(serve, tmp_path, monkeypatch, guarded):
+    site = mirror(export({NAME: DATA}))
+
+    def respond(request):
+        is_refused = guarded in request.path and "@" not in request.headers["User-Agent"]
+        return (403, {}, b"") if is_refused else site(request)
+
+    server = serve(respond)
+    monkeypatch.delenv("GAOKAO_QA_CONTACT", raising=False)
+    with pytest.raises(InputError, match=r"HTTP 403.*--contact"):
+        download(tmp_path, server.url)
+    with pytest.raises(InputError, match=r"HTTP 403.*although"):
+        download(tmp_path, server.url, contact="nobody")
+    with pytest.raises(InputError, match="email address or a URL"):
+        download(tmp_path, server.url, contact="a@example.org\r\nX: y")
+    monkeypatch.setenv("GAOKAO_QA_CONTACT", "a@example.org")
+    assert download(tmp_path, server.url) == [tmp_path / NAME]
+    assert " (a@example.org) " in server.requests[-1].headers["User-Agent"]
