@@ -8,6 +8,7 @@ from typing import Any
 from gaokao_qa.common.files import decode
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.formats.document import FIGURE, Document, picture_from_uri, untagged
+from gaokao_qa.questions.formats.notation import lowered, raised
 from gaokao_qa.questions.question import Picture
 
 _PAGE = re.compile(
@@ -21,7 +22,6 @@ _BLOCKS = frozenset(
     " table caption ol ul center details summary figure figcaption".split()
 )
 _UNSEEN = frozenset(["head", "script", "style", "noscript", "template", "nav", "button", "rt", "rp", "del", "xml"])
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LIST_STYLE = re.compile(r"(upper|lower)-(?:alpha|latin)")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_SPANNED = 200
@@ -98,8 +98,8 @@ class _Page:
             if child.tag == "li" and (label := next(labels, "")):
                 text = f"{_BREAK}{label}. {text.lstrip()}"
             inner += text + _SPACES.sub(" ", child.tail or "")
-        if tag == "sup":
-            return inner.translate(_RAISED)
+        if tag in ("sup", "sub"):
+            return raised(inner) if tag == "sup" else lowered(inner)
         if tag == "u" and not inner.strip():
             return "____"
         return f"{_BREAK}{inner}{_BREAK}" if tag in _BLOCKS else inner

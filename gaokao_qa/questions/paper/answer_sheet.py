@@ -10,7 +10,7 @@ from gaokao_qa.questions.cues import is_multi_select
 from gaokao_qa.questions.labels import option_labels
 from gaokao_qa.questions.paper.blocks import Block
 from gaokao_qa.questions.paper.keys import BARE_KEYS, listed_keys, miscounted
-from gaokao_qa.questions.paper.notes import concluded_key
+from gaokao_qa.questions.paper.notes import concluded_key, split_prefixes
 from gaokao_qa.questions.paper.parts import PART
 from gaokao_qa.questions.reading import Entry
 from gaokao_qa.questions.values import split_key
@@ -160,4 +160,5 @@ def _takes_several(entry: Entry) -> bool:
 
 
 def _opening(text: str) -> str:
-    return re.sub(r"\W", "", text[:200])[:20]
+    """What stays the same where a paper repeats a question above its key: powers and spaces often do not."""
+    return re.sub("[^一-鿿]", "", split_prefixes(text[:200], numbered=False)[0])[:16] or text[:20]

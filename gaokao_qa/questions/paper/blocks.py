@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from gaokao_qa.questions.cues import is_open_type, needs_figure
 from gaokao_qa.questions.formats.document import MARK
-from gaokao_qa.questions.labels import labels
+from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.context import classify
 from gaokao_qa.questions.paper.keys import BARE_KEYS
 from gaokao_qa.questions.paper.layout import BLANK, is_broken, is_full, is_unfinished, width_of
 from gaokao_qa.questions.paper.lines import Line
+from gaokao_qa.questions.paper.notes import first_note
 from gaokao_qa.questions.paper.parts import ESSAY_WORDING, PART
 from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.values import split_key
@@ -156,6 +157,8 @@ class Cutter:
 
     def _is_point(self, block: Block, current: int, line: Line, number: int) -> bool:
         """Whether a number is that of a point in a stem or an explanation, or of a table's row."""
+        if line.has_note and first_note(line.rest) == 0:
+            return False  # "1.答案：C"
         goes_on = number == self._point + 1 and (not self._point or line.mark == self._point_mark)
         if self._in_keys:
             is_key = line.note_at is not None or split_key(line.rest)[0]
@@ -220,7 +223,7 @@ class Cutter:
         if block and self._loose:
             while self._loose and not self._loose[-1].text:
                 self._loose.pop()
-            if block.has_notes or block.parts_go_on or not block.has_options:
+            if block.has_notes or block.parts_go_on or not _is_choice(block):
                 own = _own_lines(block, [line.text for line in self._loose], wanted)
                 block.lines += [line.text for line in self._loose[:own]]
                 del self._loose[:own]
@@ -298,6 +301,13 @@ class Cutter:
         if lines and not (self.blocks or self.titles or self._section) and _may_be_title(lines[0].text):
             self.titles.append(lines.pop(0).text)
         self.left_out += [line for line in lines if not line.text.replace(" ", "").isdigit()]  # or a page number
+
+
+def _is_choice(block: Block) -> bool:
+    """An essay question may have capitals that look like labels."""
+    if not is_open_type(block.section[:16]):
+        return block.has_options
+    return len(option_labels("\n".join(block.lines)[-2000:])) > 3
 
 
 def _may_be_title(text: str) -> bool:

@@ -13,6 +13,7 @@ from gaokao_qa.questions.passages import cue_in
 _EXPLANATION = ("【详解", "【解答", "【分析", "【解析")
 _GRID_ROW = re.compile(r"[|\s]*(?:答\s?案|选\s?项)[:：|\s]*")
 _TO_CANDIDATES = re.compile("考生|本试?卷|可能用到")
+_KEY_CELL = re.compile("[A-H]{1,6}")
 _NARROWEST = 26  # half-width characters in a printed column
 _NEAR_EDGE = 0.88
 
@@ -20,6 +21,7 @@ _NEAR_EDGE = 0.88
 def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     """The lines of a paper, less page numbers and instructions; and the width from which a line was wrapped, or 0."""
     lines = [line for at, text in enumerate(texts, 1) for line in lines_in(at, text) if line.kind != "furniture"]
+    lines = list(_with_key_rows(lines))
     for above, line in pairwise(lines):
         if above.kind == "keys" and _GRID_ROW.fullmatch(line.text):
             line.kind = "keys"  # the empty row of an answer grid, and no heading
@@ -32,6 +34,25 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     lines = [line for line in lines if line.kind != "instruction"]
     edge = _edge(lines)
     return list(_unwrapped(lines, edge)) if edge else lines, edge
+
+
+def _with_key_rows(lines: list[Line]) -> Iterator[Line]:
+    """A table of keys that was pasted with each cell on a line of its own gets its rows back."""
+    row: list[Line] = []
+    for line in [*lines, Line(0, "end")]:
+        cell = line.text.replace(" ", "")
+        head = row[0].text if row else ""
+        if row and (not cell or (cell.isdecimal() if head == "题号" else _KEY_CELL.fullmatch(cell))):
+            row += [line] if cell else []
+            continue
+        if len(row) > 2:
+            yield Line(row[0].at, "\t".join(it.text.replace(" ", "") for it in row), "keys")
+        else:
+            yield from row
+        follows_numbers = head == "题号" and len(row) > 2
+        row = [line] if cell == "题号" or (follows_numbers and (cell == "答案" or _KEY_CELL.fullmatch(cell))) else []
+        if not row and line.at:
+            yield line
 
 
 def _look_ahead(lines: list[Line]) -> None:

@@ -19,7 +19,8 @@ _RUN_ON = re.compile(
     rf"\d{{1,3}}[.．、](?={_SURELY_NUMBER.pattern})"
 )
 _POINTS = re.compile(r"\s?[(（]\s?\d+\s?分")
-_VERDICT = re.compile(r"[A-H] ?(?:选?项)?(?:错误?|正确|不符合)|(?:错误|正确|符合题意|排除)[；;。]|故选")
+_ASKS = re.compile(r"(?![A-H]\b)(?:(?!\s\d+[.．、]\D).){6,400}?[(（]\s*+[)）]\s*+(?:A[.．、]|$)")
+_VERDICT = re.compile(r"[A-H] *(?:选?项)?(?:错误?|正确|不符合)|(?:错误|正确|符合题意|排除)[；;。]|故选")
 _PLAIN_OPTION = re.compile(
     r"([A-H])[.．、] ?[^A-JＡ-Ｊa-h【\[〖答解选难题分考识详错正排符]++"
 )  # no other sign is on it
@@ -84,11 +85,16 @@ def _pieces(text: str) -> Iterator[str]:
         yield from _pieces(text[: glued.start()])
         text = text[glued.start() :]
     start = seen = 0
-    is_due = False
+    is_due = in_notes = False
     for number in _RUN_ON.finditer(text):
         before, seen = text[seen : number.start()], number.start()
-        if first_note(before) is not None:
-            break
+        in_notes = in_notes or first_note(before) is not None
+        if (in_notes or _VERDICT.search(before)) and before[-1] in " 。" and _ASKS.match(text, number.end()):
+            yield text[start:seen]
+            start, is_due, in_notes = seen, False, False
+            continue
+        if in_notes:
+            continue
         follows_heading = len(before) == seen and kind_of(before[:200].strip()) in ("section", "rubric", "key heading")
         is_due = is_due or bool(cue_in(before)) or any(it.rank > 1 and it.weight > 2 for it in labels(before))
         if (

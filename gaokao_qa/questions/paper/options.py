@@ -8,6 +8,9 @@ from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 
 _PLAIN_LABEL = re.compile(r"[A-J](?:[.．]|、(?=[一-鿿]))\s*+(?![A-Za-z])")  # not "B.C. 221" or "A、B两地"
+_WRONG_LETTER = re.compile(  # A N C D
+    r"(?<!\S)A([.．])[^.．]{1,80}\s(?P<second>[BI-Z])\1[^.．]{1,80}\s(?P<third>[CI-Z])\1[^.．]{1,80}\sD\1"
+)
 _SEPARATOR = re.compile(r"(?:[,，、/｜]|\$[;|]\$|[#@&]{1,4})$")
 _EMPTY_LABELS = re.compile(r"(?<![A-Za-z])A[.．、]\s*+B[.．、]\s*+C[.．、]\s*+D[.．、](?=\s|$)")
 
@@ -22,6 +25,10 @@ def cut_options(text: str) -> tuple[str, dict[str, str], str]:
     if (empty := _EMPTY_LABELS.search(text)) and option_labels(rest := text[: empty.start()] + text[empty.end() :]):
         text = rest  # left behind where a site has moved the options
     run = option_labels(text)
+    if len(run) < 4 and (slip := _WRONG_LETTER.search(text)):
+        place = slip.start("second") if slip["second"] != "B" else slip.start("third")
+        text = text[:place] + ("B" if slip["second"] != "B" else "C") + text[place + 1 :]
+        run = option_labels(text)
     typed = _typed_labels(text, run)
     letters = "".join(LETTERS[label.rank] for label in typed)
     order = LETTERS[: len(run)]

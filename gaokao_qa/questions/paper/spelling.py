@@ -11,7 +11,7 @@ _RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x
 )
 _REPLACED = _INVISIBLE | _RADICALS
 _ODD = re.compile(f"[{''.join(map(chr, _REPLACED))}]")
-_MAY_CHANGE = re.compile(r"[$\\\[［]|菁优|解析|详解|(?m:^ *\d )")
+_MAY_CHANGE = re.compile(r"[$\\\[［]|菁优|解析|详解|\d +[\d.．、]")
 _REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -20,7 +20,8 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         (r"\$ ?(?:\\(?:math|text)[a-z]* ?\{ ?([A-H]) ?\}|([A-H])) ?\$(?=[.．、] ?[^$\s]|[.．] \$)(?!、)", r"\1\2"),
         (r"\$? ?\\(?:math|text)[a-z]* ?\{ ?([A-H]) ?(?:([.．]) ?\}|\} ?([.．])) ?\$?", r" \1\2\3 "),
         # a number spaced out by a PDF converter
-        (r"(?m)^ *(\d) {1,4}(\d)? {0,4}([.．、])(?!\d)", r"\1\2\3"),
+        (r"(?m)^ *(\d) {1,12}(\d)? {0,12}([.．、])(?!\d)", r"\1\2\3"),
+        (r"(?<=[^\d\s图表] )(\d) {1,4}(\d) {0,4}([.．])(?!\d)", r"\1\2\3"),
         # a key that opens its explanation: "C　[理由]", "3．C【解析】"
         (
             r"(?m)^(\d{1,3}[.．、] ?)?([A-H]{1,4})[ \u3000\t]*+[\[［](?=[^\]\n]{6})(.*?)[\]］]?$",
