@@ -8,7 +8,7 @@ from gaokao_qa.common import files
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.questions.formats.json_records import json_entries
-from gaokao_qa.questions.formats.word import word_lines
+from gaokao_qa.questions.formats.word import word_document
 from gaokao_qa.questions.reading import Entry
 from gaokao_qa.text import fold
 from index_build.sources.batch import from_text
@@ -34,7 +34,7 @@ def pages(path: Path) -> Iterator[Page]:
     """The pages of one file."""
     source, suffix = Source(path.name, "notes"), path.suffix.lower()
     if suffix == ".docx":
-        text = "\n".join(word_lines(files.read_bytes(path), path, heading_mark="# "))
+        text = word_document(files.read_bytes(path), path, heading_mark="# ").text
     else:
         text = files.read_text(path)
     if suffix.startswith(".json"):

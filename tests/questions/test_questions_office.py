@@ -139,7 +139,7 @@ def add_table(document, rows):
 
 
 def add_picture(paragraph, height):
-    drawing = f'<w:drawing><wp:inline><wp:extent cx="9" cy="{height}"/></wp:inline></w:drawing>'
+    drawing = f'<w:drawing><wp:inline><wp:extent cx="{height}" cy="{height}"/></wp:inline></w:drawing>'
     paragraph._p.append(parse_xml(f"<w:r {nsdecls('w', 'wp')}>{drawing}</w:r>"))
 
 

@@ -1,9 +1,13 @@
 """The formats that are not text and hold a document, recognised by their first bytes."""
 
+import re
+
 from gaokao_qa.common.files import zip_members
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.formats.document import Document
-from gaokao_qa.questions.formats.word import word_lines
+from gaokao_qa.questions.formats.word import word_document
+
+_PHOTO = re.compile(rb"(?s)\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*")
 
 
 def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
@@ -12,8 +16,15 @@ def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
         from gaokao_qa.questions.formats.printed.pdf import pdf_document
 
         return pdf_document(data, name)
+    if _PHOTO.match(data):
+        from gaokao_qa.questions.formats.printed.ocr import photo_document
+
+        return photo_document(data, name)
+    if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
+        advice = "读不了 HEIC 照片。请另存为 JPG，或截图后再提交。"
+        raise InputError(f"{name}: a HEIC photo; save it as JPEG", "unreadable_document", advice=advice)
     if data.startswith(b"{\\rtf"):
         raise InputError(f"{name}: an RTF file; save it as .docx", "unreadable_document")
     if data.startswith(b"PK\x03\x04") and any(it.startswith("word/") for it in zip_members(data, name, unzipped_limit)):
-        return Document(word_lines(data, name))
+        return word_document(data, name)
     return None

@@ -8,7 +8,7 @@ from typing import Any
 from gaokao_qa.questions.question import Picture, Question
 
 FIGURE = "[图]"
-_FIRST_TAG = 0xF0000  # a private-use plane, so that no typed text holds a tag
+FIRST_TAG = 0xF0000  # a private-use plane, so that no typed text holds a tag
 _MOST_PICTURES = 0xFFFE
 MARK = re.compile("\\[图([\U000f0000-\U000ffffd])?\\]")
 NO_PICTURE = Picture(b"", "")
@@ -21,6 +21,13 @@ class Document:
 
     lines: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+    recognised: bool = False  # some lines come from a photo or scan, so a person should check them
+    unread_pages: list[int] = field(default_factory=list)  # scans, among pages of text, that were left out
+
+    @property
+    def text(self) -> str:
+        """The lines for a person to read or correct."""
+        return untagged("\n".join(self.lines))
 
     @property
     def rows(self) -> list[tuple[int, list[str]]]:
@@ -32,12 +39,12 @@ class Document:
         if len(self.pictures) >= _MOST_PICTURES:
             return FIGURE
         self.pictures.append(picture)
-        return f"[图{chr(_FIRST_TAG + len(self.pictures) - 1)}]"
+        return f"[图{chr(FIRST_TAG + len(self.pictures) - 1)}]"
 
     def illustrate(self, question: Question) -> Question:
         """A question read from these lines, with the pictures that its marks stand for, and the marks made bare."""
         marks = MARK.findall(f"{question.text}\n{question.explanation}")
-        places = [ord(tag) - _FIRST_TAG if tag else _MOST_PICTURES for tag in marks]
+        places = [ord(tag) - FIRST_TAG if tag else _MOST_PICTURES for tag in marks]
         pictures = tuple(self.pictures[place] if place < len(self.pictures) else NO_PICTURE for place in places)
         bare = {name: _bare(value) for name, value in vars(question).items()}
         bare["pictures"] = pictures if any(marks) else ()

@@ -1,6 +1,7 @@
 """Powers, indices, fractions and symbol fonts, written as plain text that means the same."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -31,11 +32,23 @@ _FONTS = {
     "wingdings2": dict(enumerate("⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x69)) | dict(zip(b" OPRT\xa3", " ✗✓☑☒□", strict=True)),
 }
 _SYMBOL_AREA = range(0xF020, 0xF100)  # where Windows puts a symbol font's codes
+_RADICALS = str.maketrans(
+    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⺟⻁⻫⻭⻯⻲戶黑",
+    "民西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟母虎斉歯竜亀户黑",
+)
+_UNUSUAL = re.compile("[\u2e80-\u2fdf\uf900-\ufb06\U0001d400-\U0001d7ff]")
 
 
-def is_symbol_font(font: str) -> bool:
-    """Whether a font draws other signs in the places of letters."""
-    return _family(font) in (*_FONTS, "wingdings3", "webdings", "mtextra")
+def usual_characters(text: str) -> str:
+    """Text as it would be typed. PDFs, and files converted from them, often hold the radical ⼈ for 人."""
+    return _UNUSUAL.sub(lambda it: unicodedata.normalize("NFKC", it[0]).translate(_RADICALS), text)
+
+
+def in_font(text: str, font: str) -> str:
+    """What text shows as in a font, which may draw other signs in the places of letters."""
+    if font and _family(font) in (*_FONTS, "wingdings3", "webdings", "mtextra"):
+        return "".join(symbol(ord(char), font) for char in text)
+    return re.sub("[\uf020-\uf0ff]", UNKNOWN, text)
 
 
 def symbol(code: int, font: str) -> str:

@@ -2,24 +2,19 @@
 
 import ctypes
 import math
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from gaokao_qa.questions.formats.notation import UNKNOWN, symbol
+from gaokao_qa.questions.formats.notation import UNKNOWN, symbol, usual_characters
 from gaokao_qa.questions.formats.printed.page import Box, Piece
 
 _LEAST_SIZE = 3  # in points; question sites hide their names in smaller type
 _MOST_SLANT = 5  # in degrees; text that slants more is a watermark, or runs along the binding
+_WIDEST_GLYPH = 1.1  # in ems; some fonts claim far more
 _LONGEST_STEP = 0.15  # in ems, between the glyphs of one piece
-_LOOKALIKES = (range(0x2F00, 0x2FE0), range(0xF900, 0xFB07), range(0x1D400, 0x1D800))  # radicals, ligatures, italics
-_RADICALS = str.maketrans(
-    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⺟⻁⻫⻭⻯⻲戶黑",
-    "民西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟母虎斉歯竜亀户黑",
-)
 
 
 @dataclass(frozen=True)
@@ -73,8 +68,7 @@ def text_pieces(text: Any, view: View) -> list[Piece]:
         if pdfium.FPDFText_IsGenerated(handle, at):
             continue
         pdfium.FPDFText_GetMatrix(handle, at, matrix)
-        size = abs(pdfium.FPDFText_GetFontSize(handle, at) * matrix.d or 0) if not view.quarters % 2 else 0
-        size = size or abs(pdfium.FPDFText_GetFontSize(handle, at) * matrix.c)
+        size = abs(pdfium.FPDFText_GetFontSize(handle, at) * (matrix.c if view.quarters % 2 else matrix.d))
         slant = (_angle(matrix) - 90 * view.quarters + 180) % 360 - 180
         if size < _LEAST_SIZE or abs(slant) > _MOST_SLANT:
             continue
@@ -82,6 +76,7 @@ def text_pieces(text: Any, view: View) -> list[Piece]:
         pdfium.FPDFText_GetCharOrigin(handle, at, x, y)
         box, baseline = view.box(edges.left, edges.bottom, edges.right, edges.top), view.point(x.value, y.value)[1]
         char = _character(handle, at)
+        box.right = min(box.right, box.left + _WIDEST_GLYPH * size)
         last = pieces[-1] if pieces else None
         if (
             last
@@ -97,7 +92,7 @@ def text_pieces(text: Any, view: View) -> list[Piece]:
                 Piece(box.left, baseline - 0.85 * size, box.right, baseline + 0.15 * size, char, size, baseline)
             )
     for piece in pieces:  # a character beyond the basic plane may come as two halves
-        piece.text = _plain(piece.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        piece.text = usual_characters(piece.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     overprinted = {(piece.text, round(piece.left / 2), round(piece.baseline / 2)): piece for piece in pieces}
     return list(overprinted.values())
 
@@ -114,11 +109,3 @@ def _character(handle: Any, at: int) -> str:
         return " "
     is_unmapped = code < 0x20 or 0xE000 <= code < 0xF900 or code == 0xFFFD or code >= 0xF0000
     return UNKNOWN if is_unmapped or pdfium.FPDFText_HasUnicodeMapError(handle, at) == 1 else chr(code)
-
-
-def _plain(text: str) -> str:
-    """Fonts that share a glyph between a character and its radical often name the radical."""
-    if unicodedata.is_normalized("NFKC", text):
-        return text.translate(_RADICALS)
-    chars = (unicodedata.normalize("NFKC", it) if any(ord(it) in r for r in _LOOKALIKES) else it for it in text)
-    return "".join(chars).translate(_RADICALS)

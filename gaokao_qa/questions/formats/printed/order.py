@@ -11,10 +11,10 @@ _MARGIN = 0.13  # the share of a page's height, at its top and at its bottom, wh
 _OUTER_MARGIN = 0.07
 _MOST_HEAD_LINES = 3
 _LEAST_COLUMN_LINES = 5
+_LEAST_GUTTER = 0.3  # in ems
 _MOST_SPLITS = 3
-_PAGE_NUMBER = re.compile(
-    r"[-—–·\s]*\d{1,3}(?:\s*/\s*\d{1,3})?[-—–·\s]*|.{0,40}第\s*\d+\s*页[^。，]{0,30}|(?i:page) \d+.{0,9}"
-)
+_PAGE_WORDS = re.compile(r".{0,40}第\s*\d+\s*页[^。]{0,30}|(?i:page) \d+.{0,9}")
+_PAGE_NUMBER = re.compile(r"[-—–· ]*\d{1,3}(?: ?/ ?\d{1,3})?[-—–· ]*")
 _NUMBERED = re.compile(r"\d{1,3}\s*[.．、](?!\d+\b[^年世])")
 _OPTION = re.compile(r"(?<![A-Za-z])([A-H])\s*[.．、]")
 _CONTENT = re.compile(
@@ -42,8 +42,7 @@ def _without_heads(pages: Sequence[Page]) -> Iterator[list[Piece]]:
                 text, box = line_of(row), around(row)
                 is_outermost = min(box.y, page.height - box.y) < _OUTER_MARGIN * page.height
                 is_small_print = is_outermost and max(piece.size for piece in row) < 0.92 * size
-                is_numbering = all(_PAGE_NUMBER.fullmatch(part) for part in text.split("\t")) or "页" in text
-                is_numbering = is_numbering and any(_PAGE_NUMBER.fullmatch(part) for part in [text, *text.split("\t")])
+                is_numbering = _PAGE_NUMBER.fullmatch(text) or any(map(_PAGE_WORDS.fullmatch, text.split("\t")))
                 if _CONTENT.match(text) or not (is_numbering or is_small_print or seen[_key(row, page)] >= enough):
                     break
                 heads.update(map(id, row))
@@ -106,8 +105,12 @@ def _bands(pieces: list[Piece], gutter: float) -> list[list[Piece]]:
     """The page cut across into stretches whose lines all cross a gutter, or all leave it clear."""
 
     def crosses(row: list[Piece]) -> bool:
-        is_cut = any(a.right <= gutter <= b.left and b.left - a.right < 0.9 * a.size for a, b in pairwise(row))
-        return is_cut or any(piece.left < gutter < piece.right for piece in row)
+        start = row[0].left
+        for last, piece in pairwise([row[0], *row]):
+            start = piece.left if piece.left - last.right > _LEAST_GUTTER * piece.size else start
+            if start < gutter - piece.size and piece.right > gutter + piece.size:  # a comma may hang into it
+                return True
+        return False
 
     rows = rows_of(piece for piece in pieces if not piece.is_block) + [[it] for it in pieces if it.is_block]
     rows.sort(key=lambda row: around(row).top)
@@ -116,8 +119,8 @@ def _bands(pieces: list[Piece], gutter: float) -> list[list[Piece]]:
 
 def _sides(band: list[Piece], gutter: float) -> tuple[list[Piece], ...]:
     """The two columns of a band, or none if what stands side by side is options, cells or captions."""
-    left, right = [it for it in band if it.right <= gutter], [it for it in band if it.left >= gutter]
-    if not left or not right or len(left) + len(right) < len(band):
+    left, right = [it for it in band if it.left < gutter], [it for it in band if it.left >= gutter]
+    if not left or not right or around(left).right > gutter + 1.5 * body_size(band):
         return ()
     size = body_size(band)
     left_rows, right_rows = rows_of(left), rows_of(right)

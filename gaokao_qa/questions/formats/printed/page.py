@@ -17,6 +17,7 @@ _RAISED_BY, _LOWERED_BY = 0.18, 0.06
 _SAME_LINE = 0.55
 _ENDS_WORD = re.compile(r"[!-~]")
 _STARTS_WORD = re.compile(r"[0-9A-Za-z(\"']")
+_HAN_WORDS = re.compile("[\u4e00-\u9fff]{3}")
 _OPTION = re.compile(r"[A-H][.．、]")
 
 
@@ -116,9 +117,10 @@ def _is_on_line(piece: Piece, first: Piece) -> bool:
 
 def line_of(row: Sequence[Piece]) -> str:
     """A printed line. A wide gap is a tab; the thin one that Word leaves between Chinese and Latin is nothing."""
-    size = max(piece.size for piece in row)
+    words = [piece for piece in row if _HAN_WORDS.search(piece.text)]  # these are seldom powers or indices
+    size = body_size(words) if words else max(piece.size for piece in row)
     parts: list[tuple[str, int]] = []
-    base = next(piece for piece in row if piece.size >= _SCRIPT_SIZE * size)
+    base = min(row, key=lambda piece: abs(piece.size - size))
     for last, piece in pairwise([row[0], *row]):
         gap = (piece.left - last.right) / size
         if gap > _TAB_GAP:
@@ -126,7 +128,7 @@ def line_of(row: Sequence[Piece]) -> str:
         elif _is_word_break(last.text, piece.text, gap):
             parts.append((" ", LEVEL))
         level = _level(piece, base)
-        base = piece if level == LEVEL and piece.size >= _SCRIPT_SIZE * size else base
+        base = piece if _SCRIPT_SIZE < piece.size / size < 1 / _SCRIPT_SIZE else base
         parts.append((piece.text, level))
     line = re.sub(r"[ \u3000]*\t[ \t\u3000]*", "\t", settled(with_scripts(parts)))
     return re.sub(r"(?<=[(（])\t(?=[)）])", "  ", line).strip()

@@ -10,7 +10,9 @@ import pypdfium2
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.formats.document import FIGURE, Document
-from gaokao_qa.questions.formats.pictures import MAX_PIXELS, picture_of
+from gaokao_qa.questions.formats.notation import UNKNOWN
+from gaokao_qa.questions.formats.pictures import LONGEST_SIDE, MAX_FILE_PIXELS, MAX_PIXELS, picture_of
+from gaokao_qa.questions.formats.printed import ocr
 from gaokao_qa.questions.formats.printed.artwork import Artwork, artwork_on
 from gaokao_qa.questions.formats.printed.glyphs import text_pieces, view_of
 from gaokao_qa.questions.formats.printed.order import lines_of
@@ -19,10 +21,12 @@ from gaokao_qa.questions.formats.printed.ruling import table_in, touching, with_
 
 MAX_PAGES = 500
 MAX_PAGE_CHARACTERS = 30_000
-_MAX_DRAWN_PIXELS = 400_000_000  # for all of a file's pictures; any more stay a bare FIGURE
 _MOST_MARKS = 3000  # lines and shapes on a page that are told apart; more make one drawing
+_MOST_STAMPED = 60  # characters that a scanner or a site may add to a scanned page
+_SCAN_COVERS = 0.4  # of its page, at least
+_LEAST_OUTLINES = 200
+_MOSTLY = 0.8  # a file with a larger share of scanned pages is refused if they cannot be read
 _PICTURE_DPI = 180
-_PICTURE_SIDE = 1600
 _WATERMARK_SIZE = 3  # times the size of the page's type
 _LONGEST_LABEL = 24  # in characters; a drawing with longer text in it is a frame or a background
 _OPENS_ITEM = re.compile(r"[A-H][.．、]|\d{1,3}[．、]")
@@ -44,15 +48,38 @@ def pdf_document(data: bytes, name: object) -> Document:
             for at in range(len(pdf)):
                 with closing(pdf[at]) as page:
                     pages.append(reader.page(page, at + 1))
+            can_recognise = ocr.is_installed() and len(reader.scans) <= ocr.MAX_SCANNED_PAGES
+            if not can_recognise and len(reader.scans) > _MOSTLY * len(pages):
+                raise ocr.too_many_pages(name) if ocr.is_installed() else ocr.not_installed(name)
+            images = {at: _scan(pdf, at) for at in reader.scans} if can_recognise else {}
     except pypdfium2.PdfiumError as error:
         raise InputError(f"{name}: a PDF that is damaged or needs a password ({error})", "pdf") from None
-    reader.document.lines = lines_of(pages)
-    return reader.document
+    for at, image in images.items():
+        pages[at] = ocr.recognised(image.convert("RGB"))
+    document = reader.document
+    document.lines, document.recognised = lines_of(pages), bool(images)
+    document.unread_pages = [at + 1 for at in reader.scans if at not in images]
+    return document
+
+
+def _scan(pdf: Any, at: int) -> Any:
+    with closing(pdf[at]) as page:
+        return page.render(ocr.LONGEST_SIDE / max(page.get_size()), grayscale=True).to_pil().copy()
+
+
+def _is_scan(whole: Box, pieces: list[Piece], art: Artwork) -> bool:
+    """Whether a page's words are in pictures, in outlines, or in a font that does not say which characters it draws."""
+    text = "".join(piece.text.strip() for piece in pieces).replace(UNKNOWN, "\0")
+    if text.count("\0") > len(text) / 3:
+        return True
+    covered = sum(image.width * image.height for image in art.images) / (whole.width * whole.height)
+    return len(text) < _MOST_STAMPED and (covered > _SCAN_COVERS or len(art.shapes) > _LEAST_OUTLINES)
 
 
 class _Reader:
     def __init__(self, name: object) -> None:
         self.document = Document()
+        self.scans: list[int] = []  # the places of the pages that have no usable text
         self._name = name
         self._drawn_pixels = 0
 
@@ -66,6 +93,9 @@ class _Reader:
         art, whole, size = artwork_on(page, view), view.whole, body_size(pieces)
         if art.most_pixels > MAX_PIXELS:
             raise self._too_large(number, f"{MAX_PIXELS:,} pixels in a picture")
+        if _is_scan(whole, pieces, art):
+            self.scans.append(number - 1)
+            return Page(whole.width, whole.height, _with_spaces([it for it in pieces if UNKNOWN not in it.text]))
         pieces = [piece for piece in pieces if piece.size < _WATERMARK_SIZE * size]
         pieces = self._with_artwork(page, whole, pieces, art, size)
         return Page(whole.width, whole.height, _with_spaces(pieces))
@@ -104,9 +134,9 @@ class _Reader:
 
     def _mark(self, page: Any, whole: Box, box: Box) -> str:
         """The mark of the picture that a part of the page makes."""
-        scale = min(_PICTURE_DPI / 72, _PICTURE_SIDE / max(box.width, box.height))
+        scale = min(_PICTURE_DPI / 72, LONGEST_SIDE / max(box.width, box.height))
         self._drawn_pixels += math.ceil(box.width * box.height * scale**2)
-        if self._drawn_pixels > _MAX_DRAWN_PIXELS:
+        if self._drawn_pixels > MAX_FILE_PIXELS:
             return FIGURE
         cut = [max(0, it) for it in (box.left, whole.bottom - box.bottom, whole.right - box.right, box.top)]
         image = page.render(scale, crop=cut, draw_annots=False).to_pil()
