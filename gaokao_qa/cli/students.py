@@ -31,7 +31,7 @@ def students(
     Database(database).close()  # any fault is reported once, and the tables are made before the workers start
     if database:
         os.environ["GAOKAO_QA_DATABASE"] = database
-    config = server_config("gaokao_qa.web.students:create_students_app", factory=True, workers=workers)
+    config = server_config("gaokao_qa.web.students.door:lasting_app", factory=True, workers=workers)
     with listen(host, port) as listener:
         say(f"Students 学生入口: {addresses(host, listener.getsockname()[1])[0]} Ctrl+C stops it.", err=True)
         if workers > 1:

@@ -79,12 +79,19 @@ class Exams:
             counts = dict(connection.execute(started).all())
             return [(exam, counts.get(exam.id, 0)) for exam in records.read_exams(connection)]
 
-    def get(self, exam_id: int) -> Held:
-        """An exam with its papers and scripts."""
+    def get(self, exam_id: int, *, is_watching: bool = False) -> Held:
+        """An exam with its papers and scripts. One who `is_watching` gets no scripts until it has closed."""
         with self.database.read() as connection:
             exam, papers = _exam(connection, exam_id), records.read_papers(connection, exam_id)
-            sittings = records.read_sittings(connection, exam_id)
-            return Held(exam, papers, sittings, records.read_scripts(connection, exam, papers))
+            is_skipped = is_watching and time.time() < exam.closes_at
+            scripts = {} if is_skipped else records.read_scripts(connection, exam, papers)
+            return Held(exam, papers, records.read_sittings(connection, exam_id), scripts)
+
+    def answered(self, exam_id: int) -> dict[int, int]:
+        """How many questions each sitting has answered, by its id."""
+        counted = sql.select(SITTINGS.c.id, sql.func.count()).join(RESPONSES).group_by(SITTINGS.c.id)
+        with self.database.read() as connection:
+            return dict(connection.execute(counted.where(SITTINGS.c.exam_id == exam_id, RESPONSES.c.text != "")).all())
 
     def publish(self, exam: Exam, papers: Sequence[Composed], students: Sequence[Student] = ()) -> int:
         """Freeze one paper, or several parallel ones that are dealt out in turn, and give the exam's id."""
@@ -169,11 +176,11 @@ class Exams:
         """Set or confirm a key. Several letters for a single choice are each accepted, and the first is its key."""
         with self._changing(exam_id) as (connection, _):
             item = item_at(records.read_papers(connection, exam_id), paper, place)
-            key, also_right = _checked_key(item, key)
+            answer, also_right = _checked_key(item, key)
             old = item.question
-            is_outdated = key != old.answer and explanation.split() == (old.explanation or "").split()
+            is_outdated = answer != old.answer and explanation.split() == (old.explanation or "").split()
             kept = None if is_outdated and old.options else explanation.strip() or None  # it argues for the old key
-            item = replace(item, question=replace(old, answer=key, explanation=kept), drafted=[], is_confirmed=True)
+            item = replace(item, question=replace(old, answer=answer, explanation=kept), drafted=[], is_confirmed=True)
             _write_item(connection, exam_id, paper, item := replace(item, also_right=also_right, is_free=is_free))
             return item
 

@@ -1,5 +1,6 @@
 """Opens the students' application to the network, on a port of its own beside the teacher's."""
 
+import gc
 import socket
 import sys
 import threading
@@ -9,6 +10,7 @@ from typing import Any
 
 import psutil
 import uvicorn
+from starlette.types import ASGIApp
 
 from gaokao_qa.store import Access, Database
 from gaokao_qa.web.listening import listen
@@ -17,7 +19,7 @@ from gaokao_qa.web.students import create_students_app
 _OPEN_FILES = 10_240  # the most that macOS allows
 
 
-def server_config(app: Any, **settings: Any) -> uvicorn.Config:
+def allow_many_connections() -> None:
     """Each phone keeps a connection, which takes more open files than most systems allow at first."""
     if sys.platform != "win32":
         import resource
@@ -26,8 +28,31 @@ def server_config(app: Any, **settings: Any) -> uvicorn.Config:
         wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    quiet = {"log_level": "warning", "access_log": False, "server_header": False, "proxy_headers": False, "ws": "none"}
-    return uvicorn.Config(app, timeout_keep_alive=75, timeout_graceful_shutdown=5, **quiet | settings)
+
+
+def server_config(app: Any, **settings: Any) -> uvicorn.Config:
+    """How the students' application is served."""
+    allow_many_connections()
+    return uvicorn.Config(
+        app,
+        loop="asyncio",
+        http="h11",  # which limits the size of headers; httptools, if it is installed, does not
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+        log_level="warning",
+        proxy_headers=False,
+        server_header=False,
+        **settings,
+    )
+
+
+def lasting_app(database: Database | None = None) -> ASGIApp:
+    """The students' application, for a process that will serve it for long."""
+    app = create_students_app(database)
+    gc.collect()
+    gc.freeze()  # or each full collection walks every library that is loaded, while all the students wait
+    return app
 
 
 def addresses(host: str, port: int) -> list[str]:
@@ -95,6 +120,6 @@ class Door:
             if not self._running:
                 listener = listen(self.host, self.port, "--students-host or --students-port")
                 self.port = listener.getsockname()[1]
-                server = uvicorn.Server(server_config(create_students_app(self._database), log_config=None))
+                server = uvicorn.Server(server_config(lasting_app(self._database), log_config=None))
                 self._running = server, (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True))
                 thread.start()

@@ -4,7 +4,7 @@ import time
 import unicodedata
 from dataclasses import replace
 from string import ascii_uppercase
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
@@ -34,7 +34,7 @@ def analysis(request: Request, desk: AtDesk, exam_id: int, paper: int) -> Respon
     """The tables and plots of one of an exam's papers."""
     item_at((held := desk.exams.get(exam_id)).papers, paper, 0)
     found = held.analysis(paper, _opinions(desk, held.papers[paper]))
-    values = {"analysis": found, "tables": report.tables(found), "captions": list(report.DRAWINGS)}
+    values: dict[str, Any] = {"analysis": found, "tables": report.tables(found), "captions": list(report.DRAWINGS)}
     return page(request, "exam_analysis.html", held=held, exam=held.exam, paper=paper, **values)
 
 
@@ -87,7 +87,12 @@ def question(
         if (text.strip() or held.exam.entry == "sheet") and not item.is_free:
             answers.append((sitting, text, credit(item.question, text), script.awarded.get(place)))
     shown, more = answers[skip : skip + _MARKED_AT_ONCE], skip + _MARKED_AT_ONCE
-    values = {"answers": shown, "skip": skip, "more": more if more < len(answers) else None, "kinds": report.KINDS}
+    values: dict[str, Any] = {
+        "answers": shown,
+        "skip": skip,
+        "more": more if more < len(answers) else None,
+        "kinds": report.KINDS,
+    }
     values |= {"item": item, "result": result, "opinion": _opinions(desk, [item])[0]}
     return page(request, "exam_question.html", held=held, exam=held.exam, paper=paper, **values)
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from datetime import datetime, timedelta, timezone
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import segno
 from fastapi import APIRouter, Form, Request, Response, UploadFile
@@ -70,7 +70,7 @@ def back_to(request: Request, exam_id: int, notice: str) -> Response:
 def listed(request: Request, desk: AtDesk) -> Response:
     """Every exam, and the forms for the students' address and for a sheet of responses."""
     found = addresses(desk.door.host, desk.door.port)
-    values = {"exams": desk.exams.listed(), "papers": desk.papers.listed(), "addresses": found}
+    values: dict[str, Any] = {"exams": desk.exams.listed(), "papers": desk.papers.listed(), "addresses": found}
     return page(request, "exams.html", door=desk.door, state_of=state_of, **values)
 
 
@@ -139,14 +139,15 @@ def set_address(
 @router.get("/{exam_id}")
 def overview(request: Request, desk: AtDesk, exam_id: int) -> Response:
     """How to join, who has, and what to do next. While the exam is on it shows no secret, so it can be projected."""
-    held, now = desk.exams.get(exam_id), time.time()
-    stages = {it: it.stage(held.exam, now) for it in held.sittings}
+    now = time.time()
+    held = desk.exams.get(exam_id, is_watching=True)
+    stages = {it.id: it.stage(held.exam, now) for it in held.sittings}
     is_over = held.exam.is_released or now >= held.exam.closes_at
-    values = {
+    values: dict[str, Any] = {
         "state": state_of(held.exam),
         "stages": stages,
         "counts": Counter(stages.values()),
-        "answered": {it: sum(bool(text.strip()) for text in script.responses) for it, script in held.scripts.items()},
+        "answered": desk.exams.answered(exam_id),
         "marked": Marked(held.exam, held.papers, held.scripts) if is_over else None,
         "shared_with": _shares_questions_with(desk, held) if is_over and not held.exam.is_released else [],
         "unpictured": [item.question.id for paper in held.papers for item in paper if lacks_figure(item.question)],
@@ -165,7 +166,7 @@ def _shares_questions_with(desk: Desk, held: Held) -> list[str]:
 @router.get("/{exam_id}/codes")
 def codes(request: Request, desk: AtDesk, exam_id: int) -> Response:
     """A slip for each student, to print and cut up."""
-    held = desk.exams.get(exam_id)
+    held = desk.exams.get(exam_id, is_watching=True)
     return page(request, "exam_codes.html", held=held, exam=held.exam, address=desk.door.address, qr_code=qr_code)
 
 
