@@ -20,6 +20,7 @@ from index_build.inputs import Input, bundled, from_bank, from_file, from_layer,
 from index_build.layering import Piece, has_articles, read_pieces, write_layer, write_layers
 from index_build.naming import settle
 from index_build.repair import repair
+from index_build.selection import subjects_named
 from index_build.sources import find_sources
 from index_build.sources.notes import storable
 
@@ -54,6 +55,7 @@ def build(
     banks: Sequence[str | Path] = (),
     pages: Sequence[Page] = (),
     without: Collection[str] = (),
+    subjects: Collection[str] = (),
     replace: bool = False,
     workers: int | None = None,
     progress: bool = False,
@@ -62,9 +64,11 @@ def build(
 
     The index keeps what it held, except the sources named in `without` and those that are given anew; with `replace`
     it keeps nothing. Given only itself, it is rebuilt from its stored pages. `starter` says whether the embedded
-    articles join it, and is remembered. A failure leaves the old index as it was.
+    articles join it, and is remembered. With `subjects`, only their part of a given wiki is kept.
+    A failure leaves the old index as it was.
     """
     given, folder = list(sources), Path(index).expanduser()
+    subjects = subjects_named(subjects)
     paths, unread = find_sources(given)
     if given and not paths:
         raise unread[0] if unread else InputError(f"{', '.join(map(str, given))}: no files to build from")
@@ -93,13 +97,15 @@ def build(
                 ]
                 inputs += [*(from_file(path, bar.update) for path in files), *ready]
                 held = _give_way(held, inputs, report)
-                new = read_pieces(writer, list(bundled(inputs)), "new", workers)
+                new = read_pieces(writer, list(bundled(inputs)), "new", workers, subjects)
             names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
             held, report.merged = _give_way_to_wikis(held, new)
             if inputs and not report.merged and not has_articles(new):
-                raise InputError(f"{', '.join(map(str, given)) or folder}: no articles to index")
+                which = f"{' or '.join(subjects)} articles" if subjects else "articles"
+                raise InputError(f"{', '.join(map(str, given)) or folder}: no {which} to index")
             rewritten = held if is_own_source and not inputs else _worth_rewriting(held, new)
-            old = read_pieces(writer, [from_layer(it, _wiki_origins(it)) for it in rewritten], "old", workers)
+            stored = [from_layer(it, _wiki_origins(it)) for it in rewritten]
+            old = read_pieces(writer, stored, "old", workers, subjects if is_own_source and not inputs else ())
             layers = [layer.facts for layer in held if layer not in rewritten]
             layers += write_layers(writer, old, new, progress)
             if not layers and not starter:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,12 +14,12 @@ from numpy.typing import NDArray
 
 from gaokao_qa.common.ast_lock import read_arrays
 from gaokao_qa.common.files import written_whole
-from gaokao_qa.index.keys import Keys, keys_of
+from gaokao_qa.index.keys import Keys, keys_of, keys_of_spaced
 from gaokao_qa.index.page import Page
 from gaokao_qa.text import fold, words
 from index_build.sources.batch import Batch, DroppedTemplate
 
-CHUNK_VERSION = 2  # an interrupted build is resumed only from chunks with the same parts
+CHUNK_VERSION = 3  # an interrupted build is resumed only from chunks with the same parts
 _PASSAGE = re.compile(r"(?s).{1,140}[^。！？\n]{0,200}[。！？]?[”」』）]*(?:.{1,40}\Z)?")
 
 
@@ -34,7 +33,7 @@ def stop_words() -> list[str]:
 
 
 class Bags(NamedTuple):
-    """How often each of some pages has each term, as entries (row, column of `keys`, count) in row order."""
+    """How often each of some pages has each term, as ascending entries (row, column of the sorted `keys`, count)."""
 
     keys: Keys
     rows: NDArray[np.uint32]
@@ -42,14 +41,15 @@ class Bags(NamedTuple):
     counts: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, counters: list[Counter[str]]) -> "Bags":
-        """One row for each counter."""
-        terms = dict.fromkeys(chain.from_iterable(counters))
-        column_of = dict(zip(terms, range(len(terms)), strict=True))
-        columns = np.fromiter(map(column_of.__getitem__, chain.from_iterable(counters)), np.uint32)
-        rows = np.arange(len(counters), dtype=np.uint32).repeat([len(counter) for counter in counters])
-        counts = np.fromiter(chain.from_iterable(counter.values() for counter in counters), np.uint32)
-        return cls(keys_of(terms), rows, columns, counts)
+    def of(cls, pages: list[Keys], without: Iterable[str] = ()) -> "Bags":
+        """One row for each page's run of keys, less those of some terms."""
+        rows = np.arange(len(pages)).repeat([len(page) for page in pages])
+        keys, columns = np.unique(np.concatenate([keys_of(()), *pages]), return_inverse=True)
+        is_wanted = ~np.isin(keys, keys_of(without))
+        entries, counts = np.unique((rows * len(keys) + columns)[is_wanted[columns]], return_counts=True)
+        rows, columns = np.divmod(entries, len(keys) or 1)
+        places = is_wanted.cumsum() - 1
+        return cls(keys[is_wanted], rows.astype(np.uint32), places[columns].astype(np.uint32), counts.astype(np.uint32))
 
 
 class Chunk(NamedTuple):
@@ -90,17 +90,16 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
     titles = _folded(page.title for page in articles)
     names, targets = _folded(page.title for page in redirects), _folded(page.redirect or "" for page in redirects)
     categories = [_folded(page.categories) for page in articles]
-    spans, tokens, counters = _segment(articles, titles)
+    spans, tokens = _segment(articles, titles)
     bags = {
-        "words": Bags.of(counters),
-        "links": Bags.of([Counter(_folded(page.links)) for page in articles]),
-        "categories": Bags.of([Counter(set(names)) for names in categories]),
+        "words": Bags.of([keys_of_spaced(" ".join(pieces)) for pieces in tokens], without=stop_words()),
+        "links": Bags.of([keys_of(_folded(page.links)) for page in articles]),
+        "categories": Bags.of([keys_of(set(names)) for names in categories]),
     }
     texts = {
         "titles": titles + names,
         "tokens": tokens,
-        "graph": [_folded([page.title, *page.categories]) for page in stubs if page.is_category]
-        + [[name] for name in dict.fromkeys(chain.from_iterable(categories))],
+        "graph": category_lists(pages),
         "sources": list(dict.fromkeys(page.source for page in pages)),
         "source-names": [page.source.name for page in articles],
         "warnings": [warning for warning in found if type(warning) is str],
@@ -122,20 +121,22 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
     }
 
 
-def _segment(articles: list[Page], titles: list[str]) -> tuple[list[tuple[int, int, int]], list[list[str]], list[Any]]:
-    """Passage spans; for each page its title's words and then each passage's; and its word counts."""
-    spans, tokens, counters = [], [], []
+def category_lists(pages: list[Page]) -> list[list[str]]:
+    """Each category page's folded name with its parents', then alone each category that an article is in."""
+    used = dict.fromkeys(name for page in pages if not (page.redirect or page.is_category) for name in page.categories)
+    parented = [_folded([page.title, *page.categories]) for page in pages if page.is_category]
+    return parented + [[name] for name in _folded(used)]
+
+
+def _segment(articles: list[Page], titles: list[str]) -> tuple[list[tuple[int, int, int]], list[list[str]]]:
+    """Passage spans; and for each page its title's words and then each passage's, with spaces between them."""
+    spans, tokens = [], []
     for row, (page, title) in enumerate(zip(articles, titles, strict=True)):
         folded = fold(page.text) if page.senses is None else ""  # a list of senses is evidence for nothing
         here = [passage.span() for passage in _PASSAGE.finditer(folded)]
-        pieces = [words(title), *(words(folded[start:end]) for start, end in here)]
-        counter = Counter(chain.from_iterable(pieces))
-        for word in counter.keys() & stop_words():
-            del counter[word]
         spans += [(row, start, end) for start, end in here]
-        tokens.append([" ".join(piece) for piece in pieces])
-        counters.append(counter)
-    return spans, tokens, counters
+        tokens.append([" ".join(words(piece)) for piece in [title, *(folded[start:end] for start, end in here)]])
+    return spans, tokens
 
 
 def _folded(titles: Iterable[str]) -> list[str]:

@@ -1,9 +1,8 @@
 """The two steps from inputs to a layer: read them into chunks, and merge those."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from itertools import chain, compress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaokao_qa import __version__
@@ -14,6 +13,7 @@ from gaokao_qa.index.writer import IndexWriter
 from index_build.chunks import Chunk, make_chunk
 from index_build.inputs import Input
 from index_build.merge import merge
+from index_build.selection import within_subjects
 from index_build.titles import Titles
 
 _WORTH_WORKERS = 2 * 2**20  # bytes of sources
@@ -32,20 +32,26 @@ class Piece(NamedTuple):
         return any(source.kind == "wiki" for source in self.sources)
 
 
-def read_pieces(writer: IndexWriter, inputs: list[Input], label: str, workers: int | None) -> list[Piece]:
-    """Render and segment the inputs' batches, in parallel if there is enough of them."""
-    owners: dict[Path, Input] = {}
+def read_pieces(
+    writer: IndexWriter, inputs: list[Input], label: str, workers: int | None, subjects: Collection[str] = ()
+) -> list[Piece]:
+    """Render and segment the inputs' batches, in parallel if there is enough of them.
+
+    With `subjects`, only their part of any wiki is kept.
+    """
+    owners: list[Input] = []
 
     def jobs() -> Iterable[Any]:
         for place, source in enumerate(inputs):
             for job in source.jobs(writer.scratch, f"{label}{place}"):
-                owners[job[0]] = source
+                owners.append(source)
                 yield job
 
     workers = workers or (cores() if sum(it.size for it in inputs) > _WORTH_WORKERS else 1)
+    chunks = list(ordered_map(make_chunk, within_subjects(jobs(), subjects, workers) if subjects else jobs(), workers))
     return [
-        Piece(chunk, owners[chunk.path], [Source(**source) for source in chunk.json("sources")])
-        for chunk in ordered_map(make_chunk, jobs(), workers)
+        Piece(chunk, owner, [Source(**source) for source in chunk.json("sources")])
+        for chunk, owner in zip(chunks, owners, strict=True)
     ]
 
 

@@ -64,9 +64,9 @@ def _write_vectors(writer: IndexWriter, titles: Titles) -> None:
     writer.array("title-links", np.append(linking_pages, np.uint32(0))[find(linked, titles.keys)])
     for kind, follow in (("words", False), ("links", True)):
         vocabulary = frequencies(counts(titles, kind, follow_redirects=follow))
-        write_vectors(writer, kind, titles.count, counts(titles, kind, follow_redirects=follow), *vocabulary)
+        write_vectors(writer, kind, counts(titles, kind, follow_redirects=follow), *vocabulary)
     keys, pages_below, domains = category_tables(titles)
-    write_vectors(writer, "categories", titles.count, counts(titles, "categories"), keys, pages_below)
+    write_vectors(writer, "categories", counts(titles, "categories"), keys, pages_below)
     writer.array("domains", domains)
 
 

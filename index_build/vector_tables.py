@@ -1,13 +1,14 @@
-"""Turns the chunks' term counts into tf-idf vectors, holding one chunk and the vocabulary at a time."""
+"""Writes the chunks' term counts as the tables of vectors, holding one chunk and the vocabulary at a time."""
 
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 from scipy import sparse
 
 from gaokao_qa.index.keys import Keys
-from gaokao_qa.index.vectors import idf
+from gaokao_qa.index.vectors import pack_rows
 from gaokao_qa.index.writer import IndexWriter
 from index_build.titles import Titles
 
@@ -19,8 +20,13 @@ def counts(titles: Titles, kind: str, *, follow_redirects: bool = False) -> Iter
     """The term counts of each chunk's kept pages."""
     for chunk, kept, _ in titles.kept():
         bags = chunk.bags(kind)
-        keys, columns = np.unique(titles.canonical(bags.keys) if follow_redirects else bags.keys, return_inverse=True)
-        matrix = sparse.csr_array((bags.counts, (bags.rows, columns[bags.columns])), (len(kept), len(keys)))
+        keys, shape = bags.keys, (len(kept), len(bags.keys))
+        if follow_redirects:  # which joins columns
+            keys, columns = np.unique(titles.canonical(keys), return_inverse=True)
+            matrix = sparse.csr_array((bags.counts, (bags.rows, columns[bags.columns])), (len(kept), len(keys)))
+        else:
+            starts = bags.rows.searchsorted(np.arange(len(kept) + 1, dtype=np.uint32))
+            matrix = sparse.csr_array((bags.counts, bags.columns, starts), shape)
         yield keys, matrix if kept.all() else matrix[kept]
 
 
@@ -43,21 +49,15 @@ def frequencies(chunks: Iterable[Counts]) -> tuple[Keys, NDArray[np.uint32]]:
 
 
 def write_vectors(
-    writer: IndexWriter, kind: str, pages: int, chunks: Iterable[Counts], keys: Keys, frequency: NDArray[np.uint32]
+    writer: IndexWriter, kind: str, chunks: Iterable[Counts], keys: Keys, frequency: NDArray[np.uint32]
 ) -> None:
-    """Write one kind of unit vector for every page."""
-    weight, lengths = idf(pages, frequency), [np.zeros(1, np.int64)]
-    with (
-        writer.growing_array(f"{kind}-columns", np.uint32) as add_columns,
-        writer.growing_array(f"{kind}-weights", np.float32) as add_weights,
-    ):
+    """Write one kind of vector for every page."""
+    sizes, packer = [0], zstandard.ZstdCompressor(1)
+    with writer.growing_array(f"{kind}-counts", np.uint8) as add:
         for chunk_keys, matrix in chunks:
-            lengths.append(np.diff(matrix.indptr))
-            rows = np.arange(matrix.shape[0]).repeat(lengths[-1])
-            columns = keys.searchsorted(chunk_keys)[matrix.indices]
-            weights = matrix.data * weight[columns]
-            add_columns(columns)
-            add_weights(weights / np.sqrt(np.bincount(rows, weights**2))[rows])
-    writer.array(f"{kind}-starts", np.concatenate(lengths).cumsum())
+            rows = pack_rows(matrix.indptr, keys.searchsorted(chunk_keys)[matrix.indices], matrix.data, packer)
+            sizes += map(len, rows)
+            add(np.frombuffer(b"".join(rows), np.uint8))
+    writer.array(f"{kind}-starts", np.cumsum(sizes))
     writer.array(f"{kind}-keys", keys)
     writer.array(f"{kind}-frequency", frequency)

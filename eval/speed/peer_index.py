@@ -16,7 +16,7 @@ from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES, PHRASES, Hit
 from gaokao_qa.index.keys import find, keys_of
 from gaokao_qa.index.locate import open_index
-from gaokao_qa.index.vectors import VectorTable, idf
+from gaokao_qa.index.vectors import VectorTable
 from gaokao_qa.text import fold, squeeze
 
 _CANDIDATES = 30
@@ -34,12 +34,11 @@ def _words(index: Corpus) -> VectorTable:
 
 
 def _counts(index: Corpus) -> sparse.csc_array:
-    """Pages by words, recovered from the unit tf-idf vectors, in which a page's least count is taken to be 1."""
+    """Pages by words."""
     table = _words(index)
-    counts = table.weights / idf(index.size, table.frequency).astype(np.float32)[table.columns]
-    filled = np.diff(table.starts) > 0
-    counts /= np.minimum.reduceat(counts, table.starts[:-1][filled]).repeat(np.diff(table.starts)[filled])
-    arrays = (counts, table.columns.astype(np.int32), table.starts.astype(np.int32))
+    columns, counts = zip(*map(table.counts, range(table.pages)), strict=True)
+    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    arrays = (np.concatenate(counts, dtype=np.float32), np.concatenate(columns).astype(np.int32), starts)
     return sparse.csr_array(arrays, (index.size, len(table.keys))).tocsc()
 
 

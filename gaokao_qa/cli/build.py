@@ -1,6 +1,7 @@
 """The `build` command."""
 
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,11 +14,16 @@ from gaokao_qa.errors import InputError
 
 _WARNINGS_SHOWN = 20
 _NAMES_SHOWN = 5
+_WORTH_TELLING_MB = 10
 _TEMPLATES_SHOWN = 10
 
 Starter = Annotated[
     bool | None,
     typer.Option("--starter/--no-starter", help="Whether the embedded, model-written articles join. Remembered."),
+]
+Subjects = Annotated[
+    list[str] | None,
+    typer.Option("--subject", metavar="NAME", help="Keep only this subject's part of Wikipedia. May be repeated."),
 ]
 
 
@@ -29,6 +35,7 @@ def build(
         Path | None, typer.Option(metavar="DIR", help="The index to make or add to. Default: your own.")
     ] = None,
     bank: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Solved questions, as evidence.")] = None,
+    subjects: Subjects = None,
     starter: Starter = None,
     replace: Annotated[bool, typer.Option("--replace", help="Discard what the index holds, and start afresh.")] = False,
     workers: options.Workers = None,
@@ -37,12 +44,13 @@ def build(
 
     \b
     Examples:
-      gaokao-qa build zhwiki-pages-articles.xml.bz2 --index zhwiki
+      gaokao-qa build zhwiki-pages-articles.xml.bz2 --index zhwiki --subject history
       gaokao-qa build textbooks/ --bank solved.xlsx --index mine
     """
     if not sources and not bank and (starter is None or replace):
         raise InputError("name at least one SOURCE or --bank")
-    run_build(sources or [], index, starter=starter, workers=workers, banks=bank or [], replace=replace)
+    settings = {"starter": starter, "workers": workers, "replace": replace}
+    run_build(sources or [], index, banks=bank or [], subjects=subjects or [], **settings)
 
 
 def run_build(sources: Sequence[Path], index: Path | None, **settings: Any) -> None:
@@ -52,6 +60,7 @@ def run_build(sources: Sequence[Path], index: Path | None, **settings: Any) -> N
     from index_build.builder import build as build_index
 
     folder = (index or default_folder()).expanduser()
+    started = time.monotonic()
     report = build_index(sources, folder, progress=sys.stderr.isatty(), **settings)
     for warning in [*report.notices, *report.warnings[:_WARNINGS_SHOWN]]:
         say(f"warning: {warning}", err=True)
@@ -70,6 +79,9 @@ def run_build(sources: Sequence[Path], index: Path | None, **settings: Any) -> N
     origin = _some([source.name for layer in layers for source in layer.sources]) or "no source"
     starter = "with" if has_starter else "without"
     say(f"{folder}: {pages:,} pages and {redirects:,} redirects from {origin}, {starter} the embedded articles")
+    megabytes = sum(size for layer in layers for size in layer.facts["sizes"].values()) / 1e6
+    if settings.get("subjects") or megabytes >= _WORTH_TELLING_MB:
+        say(f"It took {time.monotonic() - started:,.0f} s, and the index takes {megabytes:,.1f} MB")
     for error in report.unread:
         complain(error)
     if report.unread:

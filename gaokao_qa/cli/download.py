@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.build import Starter, run_build
+from gaokao_qa.cli.build import Starter, Subjects, run_build
 from gaokao_qa.cli.terminal import say
 
 
@@ -26,6 +26,7 @@ def download(
         typer.Option(metavar="EMAIL|URL", help="Yours; Wikimedia requires one.", show_default="GAOKAO_QA_CONTACT"),
     ] = None,
     workers: options.Workers = None,
+    subjects: Subjects = None,
     starter: Starter = None,
     no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
 ) -> None:
@@ -36,13 +37,15 @@ def download(
     \b
     Examples:
       gaokao-qa download --contact YOUR_EMAIL
-      gaokao-qa download --dumps dumps --index zhwiki --workers 4
+      gaokao-qa download --dumps dumps --index zhwiki --subject history --subject geography
       gaokao-qa download --dumps dumps --no-build
     """
     from gaokao_qa.index.locate import cache_folder
     from gaokao_qa.index.page import WIKIPEDIA
     from index_build import download as fetching
+    from index_build.selection import subjects_named
 
+    subjects = subjects_named(subjects or [])  # a mistake is told before the wait
     folder = dumps or cache_folder() / "dumps"
     say(f"Keeping the dump in {folder}", err=True)
     sources = fetching.download(folder, fetching.DEFAULT if mirror is None else mirror, sys.stderr.isatty(), contact)
@@ -50,4 +53,4 @@ def download(
         for source in sources:
             say(str(source))
         return
-    run_build(sources, index, starter=starter, workers=workers, without=[WIKIPEDIA.name])
+    run_build(sources, index, starter=starter, workers=workers, subjects=subjects, without=[WIKIPEDIA.name])

@@ -14,6 +14,7 @@ import orjson
 import tantivy
 from tantivy import FieldType, Occur, Query
 
+from gaokao_qa.common.processes import cores
 from gaokao_qa.text import codes, from_codes, squeeze
 
 # Passages of Wikipedia are searched apart from those of textbooks, so that the many cannot crowd out the few.
@@ -46,7 +47,8 @@ class FullTextWriter:
     def __init__(self, folder: Path) -> None:
         schema = tantivy.SchemaBuilder()
         schema.add_integer_field("id", fast=True)
-        kept, threads = ("position", 2) if folder.name == PHRASES else ("freq", 1)
+        kept = "position" if folder.name == PHRASES else "freq"
+        threads = 2 if folder.name == PHRASES and cores() > 2 else 1  # a second costs CPU time and disk space
         schema.add_text_field("terms", tokenizer_name="whitespace", index_option=kept)
         folder.mkdir()
         self._new_writer = partial(tantivy.Index(schema.build(), str(folder)).writer, _HEAP_BYTES * threads, threads)

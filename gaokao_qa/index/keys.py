@@ -31,6 +31,11 @@ def keys_of(strings: Iterable[str]) -> Keys:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
 
 
+def keys_of_spaced(words: str) -> Keys:
+    """The key of each of these space-separated words. Encoding them at once is quicker than `keys_of`."""
+    return np.fromiter(map(xxh3_64_intdigest, words.encode().split()), np.uint64)
+
+
 def find(table: Keys, keys: Keys) -> Ids:
     """The first place of each key in a sorted table, or -1."""
     if not len(table):

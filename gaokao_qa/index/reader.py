@@ -1,8 +1,7 @@
-"""Reads one layer of an index by memory map."""
+"""Reads one layer of an index. Its tables are mapped; the trie is loaded when a title is first sought."""
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
 from functools import cached_property
 from itertools import chain, starmap
 from pathlib import Path
@@ -21,7 +20,7 @@ from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAG
 from gaokao_qa.index.integrity import damaged_files
 from gaokao_qa.index.keys import SUBJECT_BITS, Counted, Keys, counts_of, find, keys_of
 from gaokao_qa.index.page import Page, Source
-from gaokao_qa.index.vectors import VECTOR_KINDS, VectorTable
+from gaokao_qa.index.vectors import VECTOR_KINDS, Format1Vectors, VectorTable
 from gaokao_qa.text import fold
 
 Ranges = Sequence[tuple[int, int]]  # each is [first, end)
@@ -61,9 +60,8 @@ class Layer:
             raise InputError(f"{data.parent}: the index cannot be opened ({error})") from None
         except (OSError, ValueError, EOFError) as error:
             raise layout.Damaged(data.parent, error) from None
-        self.vectors = {
-            kind: VectorTable(*(arrays[f"{kind}-{part.name}"] for part in fields(VectorTable))) for kind in VECTOR_KINDS
-        }
+        table = Format1Vectors if "words-weights" in arrays else VectorTable
+        self.vectors = {kind: table(arrays, kind) for kind in VECTOR_KINDS}
         self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
         self.passages: NDArray[np.uint32] = arrays["passages"]  # rows of (page, start, end)
 

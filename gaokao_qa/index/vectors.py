@@ -1,12 +1,13 @@
 """Sparse unit vectors of pages and texts, and the arithmetic that the paper's method does on them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats
@@ -31,27 +32,52 @@ def _unit(columns: NDArray[Any], weights: NDArray[Any]) -> Vector:
     return Vector(columns, weights / (np.linalg.norm(weights) or 1))
 
 
-@dataclass(frozen=True)
+def pack_rows(
+    starts: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], packer: zstandard.ZstdCompressor
+) -> list[bytes]:
+    """Each sparse row as a zstd frame of (gap from the last column, count) pairs, in 8 bytes each.
+
+    The pairs' first bytes come first, then their second and so on, because most of the later ones are zero.
+    """
+    gaps, firsts = np.diff(columns, prepend=0), starts[:-1][np.diff(starts) > 0]
+    gaps[firsts] = columns[firsts]
+    pairs = np.column_stack([gaps, counts]).astype("<u4").view(np.uint8)
+    return [packer.compress(pairs[start:end].T.tobytes()) for start, end in pairwise(starts.tolist())]
+
+
 class VectorTable:
-    """One unit vector a page, as compressed sparse rows, over a vocabulary of sorted keys."""
+    """One unit tf-idf vector a page, over a vocabulary of sorted keys. Only the counts are stored."""
 
-    keys: Keys
-    frequency: NDArray[np.uint32]
-    starts: NDArray[np.int64]
-    columns: NDArray[np.uint32]
-    weights: NDArray[np.float32]
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], kind: str) -> None:
+        self._arrays, self._kind = arrays, kind
+        self.keys: Keys = arrays[f"{kind}-keys"]
+        self.frequency: NDArray[np.uint32] = arrays[f"{kind}-frequency"]
+        self._starts = arrays[f"{kind}-starts"]
+        self.pages = len(self._starts) - 1
+        self.row = lru_cache(4096)(self.read_row)
 
-    def row(self, page: int) -> Vector:
-        """A page's vector."""
-        span = slice(self.starts[page], self.starts[page + 1])
-        return Vector(self.columns[span], self.weights[span])
+    def _part(self, name: str, page: int) -> NDArray[Any]:
+        return self._arrays[f"{self._kind}-{name}"][self._starts[page] : self._starts[page + 1]]
+
+    def counts(self, page: int) -> Vector:
+        """How often a page has each of its terms."""
+        unpacked = np.frombuffer(zstandard.decompress(self._part("counts", page).data), np.uint8)
+        gaps, counts = np.ascontiguousarray(unpacked.reshape(8, -1).T).view("<u4").T
+        return Vector(gaps.cumsum(dtype=np.uint32), counts)
+
+    def read_row(self, page: int) -> Vector:
+        """A page's vector; `row` remembers them."""
+        columns, counts = self.counts(page)
+        weights = counts * idf(self.pages, self.frequency[columns])
+        length = np.sqrt((weights**2).cumsum()[-1:])  # summed in order, so that it is format 1's to the last bit
+        return Vector(columns, (weights / length).astype(np.float32))
 
     def of_terms(self, terms: Sequence[str]) -> Vector:
         """The unit tf-idf vector of a text's terms; those that no page has are left out."""
         counts = Counter(terms)
         columns = find(self.keys, keys_of(counts))
         known = columns.argsort()[np.count_nonzero(columns < 0) :]
-        weights = np.fromiter(counts.values(), float)[known] * idf(len(self.starts) - 1, self.frequency[columns[known]])
+        weights = np.fromiter(counts.values(), float)[known] * idf(self.pages, self.frequency[columns[known]])
         return _unit(columns[known].astype(np.uint32), weights)
 
     def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
@@ -60,9 +86,25 @@ class VectorTable:
 
     def counted(self, ranges: Sequence[tuple[int, int]]) -> Counted:
         """On how many of the pages in these ranges each term occurs."""
-        rows = [self.columns[self.starts[first] : self.starts[end]] for first, end in ranges]
-        columns, counts = np.unique(np.concatenate([self.columns[:0], *rows]), return_counts=True)
+        columns, counts = np.unique(
+            np.concatenate([np.zeros(0, np.uint32), *self._columns(ranges)]), return_counts=True
+        )
         return self.keys[columns], counts
+
+    def _columns(self, ranges: Sequence[tuple[int, int]]) -> list[NDArray[np.uint32]]:
+        return [self.counts(page).columns for first, end in ranges for page in range(first, end)]
+
+
+class Format1Vectors(VectorTable):
+    """The vectors themselves, as compressed sparse rows."""
+
+    def read_row(self, page: int) -> Vector:
+        """A page's vector."""
+        return Vector(self._part("columns", page), self._part("weights", page))
+
+    def _columns(self, ranges: Sequence[tuple[int, int]]) -> list[NDArray[np.uint32]]:
+        columns = self._arrays[f"{self._kind}-columns"]
+        return [columns[self._starts[first] : self._starts[end]] for first, end in ranges]
 
 
 class SharedVectors:
@@ -84,8 +126,8 @@ class SharedVectors:
     def _reweighted(self, page: int) -> Vector:
         """A page's vector, with its layer's idf divided out and the shared idf multiplied in."""
         table, number = self._locate(page)
-        columns, weights = table.row(number)
-        keys, own_idf = table.keys[columns], idf(len(table.starts) - 1, table.frequency[columns])
+        columns, weights = table.read_row(number)
+        keys, own_idf = table.keys[columns], idf(table.pages, table.frequency[columns])
         return _unit(keys, weights / own_idf * idf(self._pages, self._frequency.of(keys)))
 
     def of_terms(self, terms: Sequence[str]) -> Vector:
