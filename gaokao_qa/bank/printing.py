@@ -13,6 +13,7 @@ from gaokao_qa.bank.papers import Composed, PaperSection, Placed
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.export import Section, add_table, document_bytes, paper_document
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.formats.document import FIGURE
 from gaokao_qa.syllabus import lessons
 
 _NUMERALS = "一二三四五六七八九十"
@@ -136,12 +137,18 @@ def _add_details(document: Document, paper: Composed) -> None:
 
 def _add_explanations(document: Document, paper: Composed) -> None:
     notes = [
-        (number, "\n".join(filter(None, [f"答案：{question.answer or '—'}", question.explanation])))
+        (number, _explained(question))
         for number, (question, _) in enumerate(paper.items, 1)
         if question.explanation or not question.options
     ]
     if notes:
         add_table(document, "答案与解析", notes, [1.3, 15.7])
+
+
+def _explained(question: Question) -> Question:
+    """The key and the 解析, as a question so that they have their pictures."""
+    text = "\n".join(filter(None, [f"答案：{question.answer or '—'}", question.explanation]))
+    return Question(text, {}, pictures=question.pictures[question.text.count(FIGURE) :][: text.count(FIGURE)])
 
 
 def _key_with_goals(composed: Composed, paper: Paper, blueprint: Blueprint) -> Document:

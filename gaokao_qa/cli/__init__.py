@@ -37,7 +37,7 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [answer.answer, check.check, check.export, serve.serve, build.build]
 _COMMANDS += [download.download, inspect.page, inspect.search, evaluate.evaluate, train.train, solve.solve]
-_COMMANDS += [mark.mark, students.students, verify.verify]
+_COMMANDS += [mark.mark, students.students, inspect.text, verify.verify]
 for command in _COMMANDS:
     app.command("eval" if command is evaluate.evaluate else None)(command)
 app.add_typer(bank.app, name="bank")

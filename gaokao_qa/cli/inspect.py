@@ -1,5 +1,6 @@
-"""The `page` and `search` commands."""
+"""The `page`, `search` and `text` commands."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -59,3 +60,33 @@ def search(
             show_evidence(f"[{rank}]", hit)
     if not as_json:
         say(f"{len(hits)} pages in index: {engine.index.name}", dim=True)
+
+
+def text(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Photos, PDFs or Word files, in page order.")],
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE", help="Save it as a text file.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace that file even if it has been edited.")] = False,
+) -> None:
+    """Show the text read from photos, PDFs or Word files, to check or correct it.
+
+    \b
+    Example:
+      gaokao-qa text page1.jpg page2.jpg -o paper.txt
+    """
+    from gaokao_qa.common.files import MAX_FILE_BYTES, decode, read_bytes
+    from gaokao_qa.common.outputs import Output
+    from gaokao_qa.questions.formats.binary import cautions, document_in
+
+    output = out and Output(out, "text", files, force).check()
+    texts = []
+    for name in files:
+        data = read_bytes(name)
+        document = document_in(data, name, MAX_FILE_BYTES)
+        texts.append(document.text if document else decode(data, name))
+        for notice in cautions(document, name) if document else ():
+            if notice.code != "recognised":
+                say(f"note: {notice}", err=True)
+    if output:
+        output.write("\n".join([*texts, ""]).encode())
+    else:
+        say("\n".join(texts))

@@ -11,6 +11,7 @@ from openpyxl import Workbook
 from gaokao_qa.answer import Answer
 from gaokao_qa.export import chinese
 from gaokao_qa.export.edition import Edition, Item
+from gaokao_qa.export.figures import illustrated
 from gaokao_qa.export.output import printable
 from gaokao_qa.export.paper import Section, document_bytes, paper_document
 from gaokao_qa.export.table import Share, fill_sheet, workbook_bytes
@@ -41,7 +42,7 @@ def templates(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals |= {"chinese": chinese, "in_app": bool(packages)}
+    environment.globals |= {"chinese": chinese, "illustrated": illustrated, "in_app": bool(packages)}
     environment.filters |= {"split_on": split_on, "percent": "{:.0%}".format}
     return environment
 

@@ -12,9 +12,12 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 from docx.table import Table
+from docx.text.parfmt import ParagraphFormat
 
+from gaokao_qa.export.figures import Figured, blocks
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.formats.document import untagged
 from gaokao_qa.questions.passages import as_printed
 
 _MARGIN, _INDENT, _LINE = 2.0, 0.9, 16.1  # centimetres
@@ -53,7 +56,10 @@ def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") 
 
 
 def add_table(document: Document, heading: str, rows: Sequence[Sequence[object]], widths: Sequence[float]) -> Table:
-    """Appends a ruled table under a heading. Column widths are in centimetres, of which the page has 17."""
+    """Appends a ruled table under a heading. Column widths are in centimetres, of which the page has 17.
+
+    A cell given as a question shows that question's stem, with its pictures.
+    """
     document.add_heading(printable(heading))
     table: Table = document.add_table(len(rows), len(widths), "Table Grid")
     table.autofit = False
@@ -61,8 +67,12 @@ def add_table(document: Document, heading: str, rows: Sequence[Sequence[object]]
         for part in (column, *column.cells):  # Word goes by the cells, LibreOffice by the column
             part.width = Cm(width)
     for line, row in zip(table.rows, rows, strict=True):
-        for cell, value in zip(line.cells, row, strict=False):
-            cell.text = printable(str(value))
+        for cell, value, width in zip(line.cells, row, widths, strict=False):
+            if isinstance(value, Question):
+                figured = Figured(value)
+                figured.write(cell.paragraphs[0], figured.stem, width - _INDENT)
+            else:
+                cell.text = printable(str(value))
     return table
 
 
@@ -100,23 +110,56 @@ def _blank_document() -> Document:
 
 
 def _add_passage(document: Document, passage: Question) -> None:
-    layout = document.add_paragraph(printable(passage.stem)).paragraph_format
-    layout.first_line_indent, layout.space_before, layout.keep_with_next = Cm(_INDENT), Pt(9), True
+    figured = Figured(passage)
+    first, *_ = _add_text(document, figured, figured.stem)
+    first.first_line_indent, first.space_before = Cm(_INDENT), Pt(9)
 
 
 def _add_question(document: Document, number: str | int, question: Question, notes: Sequence[str], blank: int) -> None:
     """Options go four, two or one to a line, as they fit, and stay on the same page as their stem."""
-    options = [f"{label}．{text}" for label, text in question.options.items()]
-    widest = max((len(option.encode("gb18030", "replace")) for option in options), default=0)
+    figured = Figured(question)
+    options = [f"{label}．{text}" for label, text in figured.options.items()]
+    widest = max((_units(option, figured) for option in options), default=0)
     across = next((across for across in (4, 2) if widest + 2 <= _LINE_UNITS / across), 1)
-    lines = [f"{number}．\t{question.stem}".replace("（ ）", "（　　）")]
-    lines += ["\t".join(options[at : at + across]) for at in range(0, len(options), across)]
-    together = len(lines) - 1
-    for at, line in enumerate([*lines, *notes, *[""] * (0 if options else blank)]):
-        layout = document.add_paragraph(printable(line)).paragraph_format
-        layout.left_indent, layout.keep_with_next, layout.keep_together = Cm(_INDENT), at < together, at <= together
-        if at == 0:
-            layout.first_line_indent, layout.space_before = Cm(-_INDENT), Pt(6)
-        elif at <= together:
-            for column in range(1, across):
-                layout.tab_stops.add_tab_stop(Cm(_INDENT + _LINE * column / across))
+    layouts = _add_text(document, figured, figured.stem.replace("（ ）", "（　　）"), f"{number}．\t")
+    layouts[0].first_line_indent, layouts[0].space_before = Cm(-_INDENT), Pt(6)
+    for at in range(0, len(options), across):
+        layouts.append(_add_paragraph(document, figured, "\t".join(options[at : at + across])))
+        for column in range(1, across):
+            layouts[-1].tab_stops.add_tab_stop(Cm(_INDENT + _LINE * column / across))
+    layouts[-1].keep_with_next = False
+    for note in [*notes, *[""] * (0 if options else blank)]:
+        note = note.replace(question.explanation, figured.explanation) if question.explanation else note
+        layouts.append(_add_paragraph(document, figured, note))
+        layouts[-1].keep_with_next = layouts[-1].keep_together = False
+    for layout in layouts:
+        layout.left_indent = Cm(_INDENT)
+
+
+def _units(option: str, figured: Figured) -> float:
+    """An option's width in half-width characters."""
+    return len(untagged(option).encode("gb18030", "replace")) + figured.printed_width(option) * _LINE_UNITS / _LINE
+
+
+def _add_text(document: Document, figured: Figured, text: str, label: str = "") -> list[ParagraphFormat]:
+    """Appends a text's paragraphs and tables, held to what follows. Returns the paragraphs' formats: one at least."""
+    parts = list(blocks(text))
+    opening = parts.pop(0) if isinstance(parts[0], str) else ""
+    layouts = [_add_paragraph(document, figured, f"{label}{opening}")]
+    for part in parts:
+        if isinstance(part, str):
+            layouts.append(_add_paragraph(document, figured, part))
+            continue
+        table = document.add_table(len(part), len(part[0]), "Table Grid")
+        for line, row in zip(table.rows, part, strict=True):
+            for cell, words in zip(line.cells, row, strict=True):
+                figured.write(paragraph := cell.paragraphs[0], words, _LINE / len(row))
+                paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
+    return layouts
+
+
+def _add_paragraph(document: Document, figured: Figured, text: str) -> ParagraphFormat:
+    figured.write(paragraph := document.add_paragraph(), text, _LINE - _INDENT)
+    layout: ParagraphFormat = paragraph.paragraph_format
+    layout.keep_with_next = layout.keep_together = True
+    return layout

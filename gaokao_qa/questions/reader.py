@@ -9,12 +9,13 @@ from gaokao_qa.common.files import MAX_FILE_BYTES, decode, plain_markdown, read_
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.accounting import account_for
-from gaokao_qa.questions.formats.binary import document_in
+from gaokao_qa.questions.formats.binary import cautions, document_in
 from gaokao_qa.questions.formats.columns import Row, is_heading_row, table_body, with_headings
 from gaokao_qa.questions.formats.document import Document
 from gaokao_qa.questions.formats.html import is_web_page, page_document
 from gaokao_qa.questions.formats.json_records import is_json, json_entries
 from gaokao_qa.questions.formats.moodle import gift_entries, is_gift, quiz_entries
+from gaokao_qa.questions.formats.pictures import Album
 from gaokao_qa.questions.formats.published import gkhmc_entries, xml_root
 from gaokao_qa.questions.formats.tables import delimited_rows, has_header, separated_rows, table_entries
 from gaokao_qa.questions.formats.workbook import is_workbook, sheets
@@ -37,12 +38,15 @@ def parse_questions(
 
     A bad record becomes one of the errors. Content that is unreadable or holds no question raises InputError.
     """
-    content = _content(data, name, unzipped_limit)
+    album = Album(Document())  # for the pictures of a workbook
+    content = _content(data, name, unzipped_limit, album)
     reading = account_for(
         _sheet_entries({"": content.rows}) if isinstance(content, Document) else content, name, need_options
     )
-    if isinstance(content, Document) and content.pictures:
-        reading.questions = list(map(content.illustrate, reading.questions))
+    document = content if isinstance(content, Document) else album.document
+    if document.pictures:
+        reading.questions = list(map(document.illustrate, reading.questions))
+    reading.notices[:0] = cautions(document, name)
     if not reading.questions:
         if reading.errors:
             raise InputError.listing(reading.errors)
@@ -76,12 +80,12 @@ def question_from(record: Mapping[str, Any] | str, *, need_options: bool = True)
     return questions[0]
 
 
-def _content(data: bytes | str, name: str, unzipped_limit: int) -> Document | Iterable[Entry]:
+def _content(data: bytes | str, name: str, unzipped_limit: int, album: Album) -> Document | Iterable[Entry]:
     if isinstance(data, bytes):
         if document := document_in(data, name, unzipped_limit):
             return document
         if is_workbook(data):
-            return _sheet_entries(sheets(data, name, unzipped_limit), is_table=True)
+            return _sheet_entries(sheets(data, name, unzipped_limit, album), is_table=True)
     text = decode(data, name)
     is_markdown = name.lower().endswith(".md")
     if is_json(text):

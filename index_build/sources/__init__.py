@@ -29,25 +29,35 @@ _DUMP_FORMATS: list[tuple[bytes, Callable[[IO[bytes], str], Iterator[Batch]]]] =
 _COMPANIONS = re.compile(r"[.~].*|SHA\d+SUMS|Thumbs\.db|desktop\.ini|.*\.part|.*-multistream-index.*|_SUCCESS")
 
 
-class _UnknownFormat(InputError):
-    pass
+class _Unusable(InputError):
+    """A file of no known format, or notes that cannot be read. A damaged dump is not one: it stops the build."""
 
 
 def find_sources(paths: Iterable[str | Path]) -> tuple[list[Path], list[InputError]]:
-    """The files and indexes at or below these paths, each once; and an error for each stray file in a folder."""
+    """The files and indexes at or below these paths, each once; and an error for each unusable file in a folder."""
     found, stray = {}, list[InputError]()
     for top in map(Path, paths):
         for path in _walk(top):
             try:
                 if path.is_file():
-                    with _opened(path):
-                        pass
+                    _check(path, is_in_folder=path != top)
                 found[path.resolve()] = path
-            except _UnknownFormat as error:
+            except _Unusable as error:
                 if path == top:
                     raise
                 stray.append(error)
     return list(found.values()), stray
+
+
+def _check(path: Path, is_in_folder: bool) -> None:
+    try:
+        with _opened(path) as (_, batches):
+            for batch in batches if is_in_folder and isinstance(batches, list) else ():  # only notes come as a list
+                list(batch())
+    except InputError as error:
+        if path.suffix.lower() in notes.SUFFIXES:
+            raise _Unusable(str(error), error.code, advice=error.advice) from None
+        raise
 
 
 def _walk(path: Path) -> Iterator[Path]:
@@ -88,7 +98,7 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], Iterable[Batch]]]:
             read = next((read for opening, read in _DUMP_FORMATS if re.match(opening, head)), None)
             if not read and path.suffix.lower() not in notes.SUFFIXES:
                 known = ", ".join(notes.SUFFIXES)
-                raise _UnknownFormat(
+                raise _Unusable(
                     f"{path}: not a MediaWiki, WikiExtractor or CirrusSearch dump, a Parquet file, or notes ({known})"
                 )
             yield file, read(stream, str(path)) if read else [partial(notes.pages, path)]

@@ -135,7 +135,7 @@ def test_a_bank_keeps_what_its_keys_call_true(tmp_path):
         ("a.xml", XML.replace("秦朝定都".encode(), b"<b>"), "a.xml:6: not valid XML"),
         ("a.xml", b'<!DOCTYPE m [<!ENTITY a "aa">]>' + XML, "entities"),
         ("a.jsonl", '{"title": "甲", "text": "乙"}\n{"title": 3}', "a.jsonl:2: "),
-        ("a.pdf", b"%PDF-1.4", "a.pdf: not a MediaWiki"),
+        ("a.rar", b"Rar!", "a.rar: not a MediaWiki"),
         ("a.txt", "", "no articles"),
     ],
     ids=["cut", "cut bz2", "broken", "entities", "bad record", "unknown", "empty"],

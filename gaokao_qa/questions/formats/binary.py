@@ -28,3 +28,15 @@ def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
     if data.startswith(b"PK\x03\x04") and any(it.startswith("word/") for it in zip_members(data, name, unzipped_limit)):
         return word_document(data, name)
     return None
+
+
+def cautions(document: Document, name: object) -> list[InputError]:
+    """What a person must be told of a document that is wholly or partly a photo or scan."""
+    notices = []
+    if document.recognised:
+        message = f"{name}: read by OCR, which makes mistakes; `gaokao-qa text` gives the text to check and correct"
+        notices.append(InputError(message, "recognised", advice="这些文字由图片识别，可能有错，请核对。"))
+    if pages := ", ".join(map(str, document.unread_pages)):
+        message = f"{name}: scanned pages were left out ({pages}); they need the ocr extra, and a file of their own"
+        notices.append(InputError(message, "scanned_pages", advice=f"第 {pages} 页是扫描图片，没有读出。"))
+    return notices

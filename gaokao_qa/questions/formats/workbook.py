@@ -6,14 +6,17 @@ import re
 import warnings
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from gaokao_qa.common.files import MAX_FILE_BYTES, decode, zip_members
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions.formats.columns import Row
 from gaokao_qa.questions.formats.html import is_web_page, page_document
+from gaokao_qa.questions.formats.pictures import Album
+from gaokao_qa.questions.formats.sheet_pictures import place_pictures
 from gaokao_qa.questions.formats.tables import separated_rows
 
 Cells = dict[int, dict[int, str]]  # the filled ones, by row and column from 1
@@ -37,14 +40,20 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", _OLD_OFFICE)) or bool(re.search(rb"<(?:ss:)?Workbook\s", data[:1000]))
 
 
-def sheets(data: bytes, name: str, unzipped_limit: int = MAX_FILE_BYTES) -> dict[str, list[Row]]:
-    """The filled rows of each visible sheet. A cell merged down over several rows shows in each of them."""
+def sheets(
+    data: bytes, name: str, unzipped_limit: int = MAX_FILE_BYTES, album: Album | None = None
+) -> dict[str, list[Row]]:
+    """The filled rows of each visible sheet. A cell merged down over several rows shows in each of them.
+
+    The pictures of an .xlsx go into the album, if there is one.
+    """
+    read: Callable[[bytes], Iterable[tuple[str, list[Row]]]]
     if data.startswith(_OLD_OFFICE):
         read, fault = _xls, "an old, damaged or password-protected Office file; save it as .docx or .xlsx, unprotected"
     elif not data.startswith(b"PK"):
         read, fault = _xml_2003, "not a readable workbook; save it as .xlsx"
     elif any(member.startswith("xl/") for member in zip_members(data, name, unzipped_limit)):
-        read, fault = _xlsx, "not a readable .xlsx file"
+        read, fault = partial(_xlsx, album=album), "not a readable .xlsx file"
     else:
         message = f"{name}: a zip archive that is neither .docx nor .xlsx; unzip it, or save it as one of those"
         raise InputError(message, "unreadable_document")
@@ -55,7 +64,7 @@ def sheets(data: bytes, name: str, unzipped_limit: int = MAX_FILE_BYTES) -> dict
         raise InputError(f"{name}: {fault} ({error})", "unreadable_document") from None
 
 
-def _xlsx(data: bytes) -> Iterable[tuple[str, list[Row]]]:
+def _xlsx(data: bytes, album: Album | None) -> Iterable[tuple[str, list[Row]]]:
     """openpyxl's parts are used singly: as a whole it refuses other programs' styles, and makes every empty row."""
     from openpyxl.reader.excel import ExcelReader
     from openpyxl.styles.numbers import is_date_format
@@ -78,6 +87,8 @@ def _xlsx(data: bytes) -> Iterable[tuple[str, list[Row]]]:
                 for cell in found:
                     if text := _shown(cell["value"], formats.get(cell["style_id"], "")):
                         cells[row][cell["column"]] = text
+        if album:
+            place_pictures(book.archive, link.target, cells, album)
         merged = parser.merged_cells.mergeCell if parser.merged_cells else []
         yield sheet.name, _rows(cells, [range_boundaries(it.ref) for it in merged])
 
