@@ -1,5 +1,6 @@
 """What the teacher does with an exam: publish it, keep its time, correct and mark it, release it and delete it."""
 
+import math
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -156,7 +157,7 @@ class Exams:
         """Give everyone who has not handed in more time. An exam that has closed opens again for that long."""
         with self._changing(exam_id) as (connection, exam):
             _check_unreleased(exam)
-            minutes += max(time.time() - exam.closes_at, 0) / 60
+            minutes += math.ceil(max(time.time() - exam.closes_at, 0) / 60)
             limit = exam.minutes and exam.minutes + minutes
             _update(connection, exam, closes_at=exam.closes_at + 60 * minutes, minutes=limit)
 

@@ -83,13 +83,18 @@ def _measure(held: Held, current: dict[int, Question]) -> dict[tuple[int, int], 
     for paper, items in enumerate(held.papers):
         scripts = [it for it in held.handed_in(paper).values() if any(it.responses) or held.exam.entry == "sheet"]
         for item, result in zip(items, analyse_scripts([it.question for it in items], scripts).items, strict=True):
-            asked, in_bank = item.question, current[item.bank_id]
-            is_same = (asked.text, asked.answer) == (in_bank.text, in_bank.answer)
+            is_same = _substance(item.question) == _substance(current[item.bank_id])
             is_doubtful = item.is_free or item.also_right or (result.suspect_key and not item.is_confirmed)
             if is_same and not is_doubtful and not result.unmarked and result.score_rate is not None:
                 minutes = result.seconds / 60 if result.seconds else None
                 measured[item.bank_id, paper] = _Figures(len(scripts), result.score_rate, minutes)
     return measured
+
+
+def _substance(question: Question) -> object:
+    """What is asked and what is right, whatever the options' order."""
+    options = {(text, letter in (question.answer or "")) for letter, text in question.options.items()}
+    return question.stem, options or question.answer
 
 
 def _as_stated(question: Question, hardest: float) -> _Figures:

@@ -8,6 +8,7 @@ import sqlalchemy as sql
 from gaokao_qa.answer import Answer
 from gaokao_qa.bank.duplicates import duplicate_groups
 from gaokao_qa.bank.finder import Finder
+from gaokao_qa.bank.goals import lacks_figure
 from gaokao_qa.exam import records
 from gaokao_qa.exam.marking import kind_of
 from gaokao_qa.exam.records import EXAMS, Item
@@ -41,8 +42,7 @@ def with_practice(items: Sequence[Item], finder: Finder, reserved: Sequence[Ques
 
 def _can_be_practised(question: Question, asked: Question) -> bool:
     is_same_subject = not (question.subject and asked.subject) or question.subject == asked.subject
-    is_whole = bool(question.pictures) or not question.needs_figure
-    return bool(question.answer) and is_same_subject and is_whole and kind_of(question) != "essay"
+    return bool(question.answer) and is_same_subject and not lacks_figure(question) and kind_of(question) != "essay"
 
 
 def unlike(questions: Sequence[Question], reserved: Sequence[Question]) -> set[str | int]:

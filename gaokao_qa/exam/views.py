@@ -14,6 +14,7 @@ from gaokao_qa.exam.records import EXAMS, Exam, Item, Sitting
 from gaokao_qa.exam.statistics import ranks
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.formats.document import FIGURE
+from gaokao_qa.questions.passages import stem_alone
 from gaokao_qa.store import Database
 
 View = dict[str, Any]
@@ -147,14 +148,14 @@ def _answered(question: Question) -> View:
 
 
 def _shown(question: Question, pictures: Iterator[str | None]) -> View:
-    kind, stem = kind_of(question), _parts(question.stem, pictures)
+    kind, stem = kind_of(question), _parts(stem_alone(question), pictures)
     options = {letter: _parts(text, pictures) for letter, text in question.options.items()}
     blanks = blanks_in(question) if kind == "fill_in" else 0
     return {"kind": kind, "points": points_of(question), "stem": stem, "options": options, "blanks": blanks}
 
 
-def lacks_figure(question: Question) -> bool:
-    """Whether it needs a picture that a phone cannot be shown."""
+def cannot_be_shown(question: Question) -> bool:
+    """Whether it needs a picture that the bank lacks, or that a phone cannot show."""
     pictures = list(_pictures(question))[: question.text.count(FIGURE)]
     return not all(pictures) or len(pictures) < max(question.text.count(FIGURE), question.needs_figure)
 

@@ -52,6 +52,15 @@ def as_printed(
             yield None if place else passage, number, own
 
 
+def stem_alone(question: Question) -> str:
+    """The stem for a question that is shown by itself, where its passage can name no numbers."""
+    cues = list(_CUE.finditer(question.passage)) if _group_of(question) else []
+    if not cues:
+        return question.stem
+    start, end = cues[-1].span(cues[-1].lastgroup or 0)
+    return f"{question.stem[:start]}本题{question.stem[end:]}"
+
+
 def _group_of(question: Question) -> object:
     if question.own_stem == question.stem:
         return None

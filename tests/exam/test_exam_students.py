@@ -107,6 +107,15 @@ def test_shuffled_answers_are_marked_by_their_text(publish, exams):
     assert [it.points for it in exams.get(exam.id).analysis().students] == [[2, 2, 2, 2, 2, None]] * 12
 
 
+def test_questions_on_one_passage_stay_together_and_name_no_numbers(publish):
+    passage = "图示为某地的河流。据此完成7～8题。"
+    pair = [choice(f"{passage}\n{stem}", "甲 乙", "A", passage=passage) for stem in ("流向是", "汛期在")]
+    _, *phones = publish([Student(str(at), "生") for at in range(6)], [[*QUESTIONS[:2], *pair, *QUESTIONS[2:]]])
+    for phone in phones:
+        stems = "|".join(it["stem"][0] for it in phone.start().questions)
+        assert "完成本题。\n流向是|图示为某地的河流。据此完成本题。\n汛期在" in stems
+
+
 def test_another_phone_resumes_after_a_restart_and_a_late_request_undoes_nothing(publish, database_url, exams):
     exam, phone, _ = publish()
     phone.start().answer({"秦朝": ["分封制"]})

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaokao_qa.bank import Blueprint, assemble_papers
+from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam.sheet import read_class_list
 
@@ -177,6 +178,14 @@ def test_a_sheet_is_marked_once_and_a_suspect_key_stays_out_of_the_bank(teacher,
     for text in (sheet, sheet.replace("生", "二班")):
         teacher.post(f"{upload(teacher, paper, text, anyway='on').url.path}/flow-back")
     assert desk.bank.questions([1])[0].extra["responses"] == 40
+
+
+def test_a_sheet_of_version_b_is_marked_by_its_own_keys(teacher, desk):
+    paper = desk.papers.add(paper_of(desk.bank, [*QUESTIONS[:2], *ALIKE]))
+    keys = "".join(it.question.answer for it in shuffled(desk.papers.get(paper)).items)
+    home = upload(teacher, paper, f"学号,姓名,答案\n1,甲,{keys}", is_version_b="on").url.path
+    assert keys != "BCAA" and desk.exams.get(1).analysis().students[0].score == 8
+    assert "4 道题" in teacher.post(f"{home}/flow-back").text
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def correct(
         desk.bank.edit({item.bank_id: changed}, "考试中更正答案")
         notice += "题库也已更正。"
     elif in_bank and changed:
-        notice += "题库里的这道题后来改动过，所以没有同步。"
+        notice += "题库里这道题的文字或选项顺序与本卷不同，请到题库里更正。"
     if (held := desk.exams.get(exam_id)).exam.is_released:
         desk.exams.annotate(exam_id, _drafted(desk, held))
     _keep_bank_current(desk, held)

@@ -10,15 +10,16 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from markupsafe import Markup
 from pydantic import BaseModel, BeforeValidator, Field
 
+from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam import review
 from gaokao_qa.exam.exams import Held, frozen
 from gaokao_qa.exam.records import Exam
 from gaokao_qa.exam.sheet import read_class_list, read_sheet
-from gaokao_qa.exam.views import Marked, lacks_figure
-from gaokao_qa.web.limits import LIMITS
+from gaokao_qa.exam.views import Marked, cannot_be_shown
 from gaokao_qa.web.students.door import addresses
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
+from gaokao_qa.web.teacher.importing import content_of
 from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/exams")
@@ -57,8 +58,8 @@ def state_of(exam: Exam) -> str:
 
 
 def qr_code(link: str) -> Markup:
-    """As an <svg> element."""
-    return Markup(segno.make_qr(link).svg_inline(omitsize=True, light="#fff", svgclass="qr", title="二维码"))
+    """As an <svg> element. Any mask can be read, and trying them all is slow for a thousand slips."""
+    return Markup(segno.make_qr(link, mask=2).svg_inline(omitsize=True, light="#fff", svgclass="qr", title="二维码"))
 
 
 def back_to(request: Request, exam_id: int, notice: str) -> Response:
@@ -100,13 +101,12 @@ def upload_sheet(
     desk: AtDesk,
     file: UploadFile,
     paper: Annotated[int, Form()],
+    is_version_b: Annotated[bool, Form()] = False,
     anyway: Annotated[bool, Form()] = False,
 ) -> Response:
     """Mark an exam that was sat on paper. A row that cannot be read stops it, unless she says to go on."""
-    composed, name, data = desk.papers.get(paper), file.filename or "作答表", file.file.read(LIMITS.upload_bytes + 1)
-    if len(data) > LIMITS.upload_bytes:
-        raise InputError(f"{name}: larger than the limit of {LIMITS.upload_bytes >> 20} MB", "too_large")
-    sheet = read_sheet(data, name, [item.question for item in frozen(composed)])
+    composed = shuffled(desk.papers.get(paper)) if is_version_b else desk.papers.get(paper)
+    sheet = read_sheet(content_of(file), file.filename or "作答表", [item.question for item in frozen(composed)])
     if sheet.errors and not anyway:
         raise InputError.listing(sheet.errors)
     notice = f"已判 {len(sheet.scripts)} 份。"
@@ -150,7 +150,7 @@ def overview(request: Request, desk: AtDesk, exam_id: int) -> Response:
         "answered": desk.exams.answered(exam_id),
         "marked": Marked(held.exam, held.papers, held.scripts) if is_over else None,
         "shared_with": _shares_questions_with(desk, held) if is_over and not held.exam.is_released else [],
-        "unpictured": [item.question.id for paper in held.papers for item in paper if lacks_figure(item.question)],
+        "unpictured": [item.question.id for paper in held.papers for item in paper if cannot_be_shown(item.question)],
     }
     return page(request, "exam.html", held=held, exam=held.exam, door=desk.door, qr_code=qr_code, **values)
 

@@ -30,7 +30,8 @@ export function write(code, sitting, done) {
     untimed.add(at);
   }
 
-  function changed(text) {
+  function changed(typed) {
+    const text = new TextDecoder().decode(new TextEncoder().encode(typed)); // half an emoji would be refused
     countTime();
     const version = Math.max(Math.round(now() * 1000), responses[at].version + 1);
     unsent[at] = responses[at] = { ...responses[at], text, version };
@@ -96,7 +97,7 @@ export function write(code, sitting, done) {
     const progress = `${responses.filter(isAnswered).length} / ${questions.length}`;
     if (at < 0) {
       const cells = responses.map((it) => button(isAnswered(it) ? "button.primary" : "button", `${it.at + 1}`, it.at));
-      const who = h("p.soft", `${sitting.name}　个人码 ${code}`);
+      const who = h("details", h("summary", `${sitting.name}：换手机要用的个人码`), h("b.code", code));
       fill(body, h("h1", "答题卡"), h("p.soft", `已答 ${progress} 题，点题号可以回去修改。`), h("div.grid", cells), who);
       fill(foot, button("button", "继续答题", Math.max(responses.findIndex((it) => !isAnswered(it)), 0)),
         h("button.primary", { onclick: handIn }, "交卷"));
