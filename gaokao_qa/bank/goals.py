@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -106,8 +107,8 @@ def find_goals(questions: Sequence[Question], blueprint: Blueprint, slots: Seque
 
 def type_of(question: Question) -> str:
     """The type that a question states, or else what its options and key show."""
-    if question.type or not question.options:
-        return question.type or "非选择题"
+    if (stated := (question.type or "").strip(" |")) or not question.options:
+        return stated or "非选择题"
     return "多选题" if question.multi_select or len(question.answer or "") > 1 else "单选题"
 
 
@@ -118,13 +119,8 @@ def lacks_figure(question: Question) -> bool:
 
 def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:
     """Why a question cannot go in a section, or an empty string."""
-    kind = type_of(question)
-    if (
-        part.type
-        and _type_name(part.type) != _type_name(kind)
-        and not (_type_name(part.type) == "选择" and question.options)
-    ):
-        return f"type {kind}"
+    if part.type and _type_name(part.type) not in _types_of(question):
+        return f"type {type_of(question)}"
     if blueprint.subject and question.subject != (subject_in(blueprint.subject) or blueprint.subject):
         return f"subject {question.subject or 'not given'}"
     if blueprint.topics and question.topic not in blueprint.topics:
@@ -136,6 +132,14 @@ def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:
     if blueprint.minutes and not (number_in(question, "minutes") or part.minutes):
         return "no minutes, on the question or the section"
     return ""
+
+
+def _types_of(question: Question) -> set[str]:
+    """The types of section that it may go in: its own, and the broader or narrower one that its options show."""
+    own = _type_name(type_of(question))
+    if not question.options:
+        return {own, "非选择"}
+    return {own, "选择", _type_name(type_of(replace(question, type=None))) if own == "选择" else own}
 
 
 def _type_name(name: str) -> str:

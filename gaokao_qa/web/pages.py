@@ -1,6 +1,8 @@
 """The web page. The server renders all HTML; the page's script only fetches it and puts it in place."""
 
+import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Annotated
@@ -28,6 +30,9 @@ from gaokao_qa.web.turns import at_once, in_turns, watching
 from gaokao_qa.web.uploads import Asked, answer_upload, answers_in_turn, read_upload
 
 router = APIRouter(include_in_schema=False)
+_OPENS_WITH_A_DECIMAL = re.compile(
+    r"\d+[.．]\d+(?![\da-z])(?!.*\n\s*\d+[.．、])", re.DOTALL
+)  # 1.5吨, in a lone problem
 
 
 @router.get("/")
@@ -91,10 +96,10 @@ async def revised(request: Request, service: Served, asked: Annotated[AskedRevis
 
 async def _solved(request: Request, service: Service, asked: Asked) -> list[tuple[Question, Solution]]:
     """Nothing, unless the solver finds an equation for one of the questions."""
-    try:
-        questions = (await read_upload(request, asked, need_options=False)).questions
-    except InputError:  # a lone problem has no number before it
-        questions = [Question((await request.body()).decode(errors="replace").strip(), {})]
+    questions = [Question(text := (await request.body()).decode(errors="replace").strip(), {})]
+    if not _OPENS_WITH_A_DECIMAL.match(text):
+        with suppress(InputError):  # as when a lone problem has no number before it
+            questions = (await read_upload(request, asked, need_options=False)).questions
     with watching(request) as gone:
         solving = ((question, _solution(service, question)) for question in questions)
         solved = [pair async for some in in_turns(request, solving, gone, uses_reader=False) for pair in some]

@@ -17,7 +17,12 @@ from gaokao_qa.web.teacher.outline import lesson_name, level_name, subject_name
 
 _NOTICE_COOKIE = "gaokao_qa_notice"
 _LONGEST_NOTICE = 200
-_SAFE_PICTURES = ("image/png", "image/jpeg", "image/gif")  # a file may call anything a picture, and SVG runs scripts
+_SAFE_PICTURES = (
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/webp",
+)  # a file may call anything a picture, and SVG runs scripts
 
 
 def local_time(moment: str) -> str:
