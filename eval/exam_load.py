@@ -41,6 +41,7 @@ from gaokao_qa.web.students.door import allow_many_connections
 HOST, STUDENTS, QUESTIONS, WORKERS, MAX_P99_MS = "127.0.0.1", 1000, 40, 2, 300
 # Seconds. All arrive within the first span and hand in within the last, and they save in between.
 ARRIVING, KILL_AT, HAND_IN_AT, HANDING_IN, SAVE_EVERY, RETRY_AFTER, GIVE_UP_AT = 10, 25, 50, 10, 5, 2, 85
+_IDLE_CPU_SECONDS = 0.035  # in a second
 _PHASES = ("start", "save", "hand_in")
 
 
@@ -96,6 +97,13 @@ class Server:
                 raise RuntimeError("the server did not start")
             await asyncio.sleep(0.05)
         probe.close()
+
+    async def settle(self) -> None:
+        """Returns once it is idle, and so every worker has started."""
+        used = 0.0
+        while self.cpu_seconds() - used > _IDLE_CPU_SECONDS:
+            used = self.cpu_seconds()
+            await asyncio.sleep(1)
 
     def cpu_seconds(self) -> float:
         """Of its processes since they started. The database server's are not among them."""
@@ -168,7 +176,7 @@ class Run:
         """Run the whole exam."""
         try:
             await asyncio.wait_for(self._server.start(), GIVE_UP_AT)
-            await asyncio.sleep(2)  # for the other workers
+            await asyncio.wait_for(self._server.settle(), GIVE_UP_AT)
             self._began = time.perf_counter()
             everyone = asyncio.gather(self._crash(), self._teacher(session), *map(self._student, codes))
             await asyncio.wait_for(everyone, GIVE_UP_AT)

@@ -1,11 +1,12 @@
-"""What a student does: join, start, save answers and hand in. Each is a short step in the caller's transaction."""
+"""What a student does: join, start, save answers and hand in. Many students' requests share a few statements."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from itertools import groupby
 from random import Random
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 import sqlalchemy as sql
@@ -21,8 +22,11 @@ GRACE_SECONDS = 3  # for an answer that was given in time and is still on its wa
 MAX_RESPONSE_CHARACTERS = 10_000
 
 # Built once, since building a statement takes longer than running it.
-_FIND = sql.select(SITTINGS, EXAMS).join_from(SITTINGS, EXAMS).where(SITTINGS.c.code == sql.bindparam("code"))
-_FIND_AND_LOCK = _FIND.with_for_update(of=SITTINGS)
+_WITH_EXAM = sql.select(SITTINGS, EXAMS).join_from(SITTINGS, EXAMS)
+_FIND = _WITH_EXAM.where(SITTINGS.c.code == sql.bindparam("code"))
+_LOCK = (
+    _WITH_EXAM.where(SITTINGS.c.code.in_(sql.bindparam("codes"))).order_by(SITTINGS.c.code).with_for_update(of=SITTINGS)
+)
 _UPDATE = SITTINGS.update().where(SITTINGS.c.id == sql.bindparam("sitting"))
 _KEEP_NEWER = {
     name: insert.on_conflict_do_update(
@@ -46,6 +50,99 @@ class Response(NamedTuple):
     seconds: float = 0  # spent on the question so far
 
 
+class Joining(NamedTuple):
+    """Entering a contest by its code. The same random `ticket` gives the same entry, so a retry is safe."""
+
+    code: str
+    now: float
+    student: Student
+    ticket: str
+
+
+class Starting(NamedTuple):
+    """Starting one's clock, which also fixes the order in which one sees these items. A second time changes nothing."""
+
+    code: str
+    now: float
+    items: Sequence[Item]
+
+
+class Saving(NamedTuple):
+    """Some answers, which are kept all or none."""
+
+    code: str
+    now: float
+    responses: Sequence[Response]
+    hand_in: bool = False
+
+
+Request = Joining | Starting | Saving
+Outcome = str | float | InputError  # a personal code for joining, else the student's deadline; or why it was refused
+
+
+def carry_out(connection: sql.Connection, requests: Sequence[Request]) -> list[Outcome]:
+    """An outcome for each. Exams are locked before sittings, each by code, so that no two processes deadlock."""
+    outcomes: dict[int, Outcome] = {}
+    for at, request in sorted(enumerate(requests), key=lambda pair: pair[1].code):
+        if isinstance(request, Joining):
+            outcomes[at] = _or_refusal(_join, connection, request)
+    sittings = _Sittings(connection, [request.code for request in requests])
+    for at, request in enumerate(requests):
+        if not isinstance(request, Joining):
+            outcomes[at] = _or_refusal(sittings.start if isinstance(request, Starting) else sittings.save, request)
+    sittings.write(connection)
+    return [outcomes[at] for at in range(len(requests))]
+
+
+def _or_refusal(step: Callable[..., Outcome], *arguments: object) -> Outcome:
+    try:
+        return step(*arguments)
+    except InputError as refusal:
+        return refusal
+
+
+class _Sittings:
+    """Some sittings, locked, and the changes to them that are yet to be written."""
+
+    def __init__(self, connection: sql.Connection, codes: Sequence[str]) -> None:
+        found = map(_sitting_in, connection.execute(_LOCK, {"codes": codes}))
+        self._by_code = {sitting.code: (sitting, exam) for sitting, exam in found}
+        self._changed: dict[int, Sitting] = {}
+        self._responses: list[dict[str, object]] = []
+
+    def start(self, request: Starting) -> float:
+        sitting, exam = self._find(request.code)
+        if sitting.stage(exam, request.now) == "ready":
+            layout = orjson.dumps(_layout(request.items, Random() if exam.shuffles else None)).decode()
+            self._change(sitting := replace(sitting, started_at=request.now, layout=layout), exam)
+        return sitting.deadline(exam)
+
+    def save(self, request: Saving) -> float:
+        sitting, exam = self._find(request.code)
+        if sitting.stage(exam, request.now - GRACE_SECONDS) != "writing":
+            raise Refused("this script is not being written", "not_writing", status=409, advice="现在不能作答。")
+        layout = orjson.loads(sitting.layout or "[]")
+        self._responses += [_row(sitting, layout, response) for response in request.responses]
+        if request.hand_in:
+            self._change(replace(sitting, handed_in_at=request.now), exam)
+        return sitting.deadline(exam)
+
+    def write(self, connection: sql.Connection) -> None:
+        if self._responses:
+            connection.execute(_KEEP_NEWER[connection.dialect.name], self._responses)
+        if changes := [
+            {"sitting": it.id, "layout": it.layout, "started_at": it.started_at, "handed_in_at": it.handed_in_at}
+            for it in self._changed.values()
+        ]:
+            connection.execute(_UPDATE, changes)
+
+    def _find(self, code: str) -> tuple[Sitting, Exam]:
+        return self._by_code.get(code) or _sitting_in(None)
+
+    def _change(self, sitting: Sitting, exam: Exam) -> None:
+        self._by_code[sitting.code], self._changed[sitting.id] = (sitting, exam), sitting
+
+
 def find_exam(connection: sql.Connection, code: str) -> Exam:
     """The exam that has this join code."""
     if found := records.read_exams(connection, EXAMS.c.code == code):
@@ -53,29 +150,28 @@ def find_exam(connection: sql.Connection, code: str) -> Exam:
     raise Refused("no exam has this code", "no_exam", status=404, advice="没有这个考试码，请核对后再试。")
 
 
-def find_sitting(connection: sql.Connection, code: str, lock: bool = False) -> tuple[Sitting, Exam]:
+def find_sitting(connection: sql.Connection, code: str) -> tuple[Sitting, Exam]:
     """The sitting that has this personal code, and its exam."""
-    if not (row := connection.execute(_FIND_AND_LOCK if lock else _FIND, {"code": code}).first()):
+    return _sitting_in(connection.execute(_FIND, {"code": code}).first())
+
+
+def _sitting_in(row: Sequence[Any] | None) -> tuple[Sitting, Exam]:
+    if row is None:
         raise Refused("no student has this code", "no_sitting", status=401, advice="个人码不对，请核对后再试。")
     own = len(SITTINGS.c)
     return Sitting(*row[:own]), Exam(**dict(zip(EXAMS.c.keys(), row[own:], strict=True)))
 
 
-def join(connection: sql.Connection, exam_code: str, student: Student, ticket: str, now: float) -> str:
-    """Enter a contest, and get a personal code. The same random `ticket` gives the same entry, so a retry is safe."""
-    connection.execute(sql.select(EXAMS.c.id).where(EXAMS.c.code == exam_code).with_for_update(key_share=True))
-    exam, name, number = (
-        find_exam(connection, exam_code),
-        records.as_name(student.name),
-        records.as_name(student.number),
-    )
+def _join(connection: sql.Connection, request: Joining) -> str:
+    connection.execute(sql.select(EXAMS.c.id).where(EXAMS.c.code == request.code).with_for_update(key_share=True))
+    exam, (number, name) = find_exam(connection, request.code), map(records.as_name, request.student)
     if exam.entry != "open":
         raise Refused("this exam has a class list", "needs_code", status=403, advice="这场考试要用老师发的个人码进入。")
-    digest = sha256(orjson.dumps([exam.origin, ticket, number, name])).digest()
+    digest = sha256(orjson.dumps([exam.origin, request.ticket, number, name])).digest()
     code = records.code_from(int.from_bytes(digest), records.PERSONAL_CODE_LENGTH)
     if connection.execute(_FIND, {"code": code}).first():
         return code
-    if now >= exam.closes_at or exam.is_released:
+    if request.now >= exam.closes_at or exam.is_released:
         raise Refused("the exam has closed", "closed", status=409, advice="这场考试已经结束。")
     if not name:
         raise InputError("a name is needed", "no_name", advice="请填写姓名。")
@@ -93,14 +189,6 @@ def join(connection: sql.Connection, exam_code: str, student: Student, ticket: s
     return code
 
 
-def start(connection: sql.Connection, code: str, items: Sequence[Item], now: float) -> None:
-    """Start a student's clock, if the exam is open and they have not, and fix the order in which they see its items."""
-    sitting, exam = find_sitting(connection, code, lock=True)
-    if sitting.stage(exam, now) == "ready":
-        layout = orjson.dumps(_layout(items, Random() if exam.shuffles else None)).decode()
-        connection.execute(_UPDATE, {"sitting": sitting.id, "started_at": now, "layout": layout})
-
-
 def _layout(items: Sequence[Item], random: Random | None) -> list[tuple[int, str]]:
     layout = []
     for _, section in groupby(items, lambda item: item.section):
@@ -109,19 +197,6 @@ def _layout(items: Sequence[Item], random: Random | None) -> list[tuple[int, str
             letters = option_order(questions[at], random) if random else questions[at].options
             layout.append((int(questions[at].id) - 1, "".join(letters)))
     return layout
-
-
-def save(connection: sql.Connection, code: str, responses: Sequence[Response], hand_in: bool, now: float) -> float:
-    """Keep these answers, and give the student's deadline. Nothing is written if it is refused."""
-    sitting, exam = find_sitting(connection, code, lock=True)
-    if sitting.stage(exam, now - GRACE_SECONDS) != "writing":
-        raise Refused("this script is not being written", "not_writing", status=409, advice="现在不能作答。")
-    layout = orjson.loads(sitting.layout or "[]")
-    if rows := [_row(sitting, layout, response) for response in responses]:
-        connection.execute(_KEEP_NEWER[connection.dialect.name], rows)
-    if hand_in:
-        connection.execute(_UPDATE, {"sitting": sitting.id, "handed_in_at": now})
-    return sitting.deadline(exam)
 
 
 def _row(sitting: Sitting, layout: Sequence[tuple[int, str]], response: Response) -> dict[str, object]:

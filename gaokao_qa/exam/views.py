@@ -1,6 +1,7 @@
 """All that a student is ever sent. Each field is named here, so a new field of a question cannot leak."""
 
 import threading
+import time
 from base64 import b64encode
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -42,11 +43,11 @@ class Views:
             sitting, exam = hall.find_sitting(connection, code)
             return self._papers(connection, exam)[sitting.paper]
 
-    def sitting(self, code: str, now: float) -> View:
+    def sitting(self, code: str) -> View:
         """The questions only while the student is writing, and marks and keys only once they are released."""
         with self._database.read() as connection:
             sitting, exam = hall.find_sitting(connection, code)
-            stage, items = sitting.stage(exam, now), self._papers(connection, exam)[sitting.paper]
+            stage, items = sitting.stage(exam, time.time()), self._papers(connection, exam)[sitting.paper]
             view = _about(exam) | {"stage": stage, "name": sitting.name, "number": sitting.number}
             view |= {"count": len(items), "full_marks": sum(points_of(item.question) for item in items)}
             if stage == "writing":

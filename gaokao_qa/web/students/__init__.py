@@ -3,7 +3,10 @@
 A student's personal code goes with each request as a bearer token. There is no cookie for another site to borrow.
 """
 
+import asyncio
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
 from typing import Annotated, Any, TypeVar
@@ -11,7 +14,6 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
@@ -29,6 +31,8 @@ from gaokao_qa.web.refusals import code_of, status_of
 from gaokao_qa.web.students.writer import Writer
 
 Body = TypeVar("Body", bound=BaseModel)
+Read = TypeVar("Read")
+_READERS = 3  # with the writer, fewer than the connections that the database keeps open
 _MOST_BYTES = 2**20
 _FILES = {
     "/": ("index.html", "text/html"),
@@ -76,6 +80,7 @@ def create_students_app(database: Database | None = None) -> Starlette:
     app.add_middleware(RequestBodyLimitMiddleware, _MOST_BYTES)
     database = database or Database()
     app.state.views, app.state.writer = Views(database), Writer(database)
+    app.state.readers = ThreadPoolExecutor(_READERS)
     return app
 
 
@@ -84,32 +89,36 @@ async def _file(name: str, media_type: str, _: Request) -> Response:
 
 
 async def _exam(request: Request) -> Response:
-    return _reply(await run_in_threadpool(request.app.state.views.exam, _code(request)))
+    return _reply(await _read(request, Views.exam))
 
 
 async def _join(request: Request) -> Response:
-    entry, code = await _body(request, _Entry), _code(request)
-    student = Student(entry.number, entry.name)
-    joining = partial(hall.join, exam_code=code, student=student, ticket=entry.ticket, now=time.time())
-    return _reply({"code": await request.app.state.writer.run(code, joining)})
+    entry = await _body(request, _Entry)
+    joining = hall.Joining(_code(request), time.time(), Student(entry.number, entry.name), entry.ticket)
+    return _reply({"code": await request.app.state.writer.run(joining)})
 
 
 async def _sitting(request: Request) -> Response:
-    return _reply(await run_in_threadpool(request.app.state.views.sitting, _code(request), time.time()))
+    return _reply(await _read(request, Views.sitting))
 
 
 async def _start(request: Request) -> Response:
-    items = await run_in_threadpool(request.app.state.views.items, code := _code(request))
-    await request.app.state.writer.run(code, partial(hall.start, code=code, items=items, now=time.time()))
+    items = await _read(request, Views.items)
+    await request.app.state.writer.run(hall.Starting(_code(request), time.time(), items))
     return await _sitting(request)
 
 
 async def _save(request: Request) -> Response:
     """The time is taken after the body has arrived, so a request that is held open gains none."""
-    saving, code = await _body(request, _Saving), _code(request)
-    responses = [hall.Response(it.at, it.text, it.version, it.seconds) for it in saving.responses]
-    step = partial(hall.save, code=code, responses=responses, hand_in=saving.hand_in, now=time.time())
-    return _reply({"deadline": await request.app.state.writer.run(code, step)})
+    sent = await _body(request, _Saving)
+    responses = [hall.Response(it.at, it.text, it.version, it.seconds) for it in sent.responses]
+    saving = hall.Saving(_code(request), time.time(), responses, sent.hand_in)
+    return _reply({"deadline": await request.app.state.writer.run(saving)})
+
+
+async def _read(request: Request, view: Callable[[Views, str], Read]) -> Read:
+    state = request.app.state
+    return await asyncio.get_running_loop().run_in_executor(state.readers, view, state.views, _code(request))
 
 
 def _code(request: Request) -> str:

@@ -1,57 +1,42 @@
-"""Group commit: the writes that arrive while one transaction is reaching the disk share the next one."""
+"""Group commit: the requests that arrive while one transaction is reaching the disk share the next one."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-import sqlalchemy as sql
-
-from gaokao_qa.errors import InputError
+from gaokao_qa.exam import hall
 from gaokao_qa.store import Database
 
-Step = Callable[[sql.Connection], Any]  # it writes nothing if it raises an InputError
-
-
-class _Waiting(NamedTuple):
-    locks: str
-    step: Step
-    outcome: "asyncio.Future[Any]"
+_MOST_AT_ONCE = 500
 
 
 class Writer:
-    """One for an event loop. Nobody is answered before their write is committed."""
+    """One for an event loop. Nobody is answered before their request is committed."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[_Waiting] = []
+        self._waiting: list[tuple[hall.Request, asyncio.Future[hall.Outcome | Exception]]] = []
         self._writing: asyncio.Task[None] | None = None
 
-    async def run(self, locks: str, step: Step) -> Any:
-        """What a step returns. `locks` names the row it locks; all processes lock in one order, so none deadlocks."""
-        self._waiting.append(waiting := _Waiting(locks, step, asyncio.get_running_loop().create_future()))
+    async def run(self, request: hall.Request) -> str | float:
+        """A request's outcome. A refusal is raised."""
+        self._waiting.append((request, promised := asyncio.get_running_loop().create_future()))
         if not self._writing or self._writing.done():
             self._writing = asyncio.create_task(self._write_all())
-        outcome = await asyncio.shield(waiting.outcome)
+        outcome: hall.Outcome | Exception = await asyncio.shield(promised)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
     async def _write_all(self) -> None:
         while self._waiting:
-            batch, self._waiting = sorted(self._waiting, key=lambda it: it.locks), []
-            try:
-                outcomes = await asyncio.to_thread(self._commit, batch)
-            except Exception as error:
-                outcomes = [error] * len(batch)
-            for waiting, outcome in zip(batch, outcomes, strict=True):
-                waiting.outcome.set_result(outcome)
+            batch, self._waiting = self._waiting[:_MOST_AT_ONCE], self._waiting[_MOST_AT_ONCE:]
+            outcomes = await asyncio.to_thread(self._commit, [request for request, _ in batch])
+            for (_, promised), outcome in zip(batch, outcomes, strict=True):
+                promised.set_result(outcome)
 
-    def _commit(self, batch: Sequence[_Waiting]) -> list[Any]:
-        outcomes = []
-        with self._database.write(alone=False) as connection:
-            for waiting in batch:
-                try:
-                    outcomes.append(waiting.step(connection))
-                except InputError as refusal:
-                    outcomes.append(refusal)
-        return outcomes
+    def _commit(self, requests: Sequence[hall.Request]) -> Sequence[hall.Outcome | Exception]:
+        try:
+            with self._database.write(alone=False) as connection:
+                return hall.carry_out(connection, requests)
+        except Exception as error:  # nothing was kept, and each phone will send its request again
+            return [error] * len(requests)
