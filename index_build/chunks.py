@@ -85,7 +85,7 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
     stubs = [page for page in pages if page.redirect or page.is_category]
     articles = [page for page in pages if not (page.redirect or page.is_category)]
     redirects = [page for page in stubs if page.redirect]
-    packer = zstandard.ZstdCompressor(1, write_checksum=True)
+    packer = zstandard.ZstdCompressor(3, write_checksum=True)
     records = [packer.compress(page.encode()) for page in articles]
     titles = _folded(page.title for page in articles)
     names, targets = _folded(page.title for page in redirects), _folded(page.redirect or "" for page in redirects)

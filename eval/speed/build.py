@@ -1,6 +1,6 @@
-"""`python -m eval.speed.build SMALL LARGE`: builds beside the peers on the small dump, and alone on the large one.
+"""`python -m eval.speed.build DUMP [LARGE]`: builds beside the peers, and alone on a large dump if one is given.
 
-The large index stays in the work folder, for eval.speed.answer.
+A DUMP of 100 MB takes under two minutes. The large index stays in the work folder, for eval.speed.answer.
 """
 
 import bz2
@@ -14,7 +14,7 @@ from typing import Any
 
 import mwparserfromhell
 
-from eval.data import save
+from eval.data import save, saved
 from eval.docs import fill
 from eval.indexes import WORK
 from eval.speed.measure import machine, run
@@ -23,14 +23,24 @@ from gaokao_qa.common.processes import cores
 from gaokao_qa.index.layout import read_manifest
 from index_build.wikitext import render
 
+_OURS, _PEER = "gaokao-qa", "wikiextractor + OpenCC + rjieba + bm25s"
 
-def _build(dump: Path, folder: Path) -> dict[str, Any]:
-    measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, "--replace", watch_memory=True)
-    (facts,) = read_manifest(folder)["layers"]
+
+def _megabytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) >> 20
+
+
+def _xml_megabytes(dump: Path) -> int:
     with bz2.open(dump) as file:
-        xml_bytes = file.seek(0, 2)
-    sizes = {"xml_megabytes": xml_bytes >> 20, "index_megabytes": sum(facts["sizes"].values()) >> 20}
-    return measured | sizes | {"pages": facts["pages"], "redirects": facts["redirects"]}
+        return file.seek(0, 2) >> 20
+
+
+def _build(dump: Path, folder: Path, *options: str) -> dict[str, Any]:
+    measured = run("-m", "gaokao_qa", "build", dump, "--index", folder, "--replace", *options, watch_memory=True)
+    manifest = read_manifest(folder)
+    (facts,) = manifest["layers"]
+    counts = {"pages": facts["pages"], "redirects": facts["redirects"]}
+    return measured | counts | {"index_megabytes": _megabytes(folder), "format": manifest["version"]}
 
 
 def _rendering(dump: Path) -> dict[str, float]:
@@ -48,37 +58,40 @@ def _rendering(dump: Path) -> dict[str, float]:
     return rates
 
 
-def main(small: Path, large: Path) -> None:
-    """Write results/speed-build.json."""
-    results = machine() | {"rendering": _rendering(small)}
+def main(dump: Path, large: Path | None = None) -> None:
+    """Write results/speed-build.json. Without a large dump, its earlier figures stay."""
+    results = saved("speed-build") | machine() | {"rendering": _rendering(dump)}
     with tempfile.TemporaryDirectory() as name:
         out, pipelines = Path(name), ["-m", "eval.speed.pipelines"]
-        gensim = ["-m", "gensim.scripts.segment_wiki", "-f", small, "-o", out / "g.json", "-w", cores(), "-m", 0]
+        gensim = ["-m", "gensim.scripts.segment_wiki", "-f", dump, "-o", out / "g.json", "-w", cores(), "-m", 0]
         results["extraction"] = {
-            "gaokao-qa": run(*pipelines, "extract", small, out / "ours"),
-            "wikiextractor": run(*wikiextractor(small, out / "theirs")),
+            _OURS: run(*pipelines, "extract", dump, out / "ours"),
+            "wikiextractor": run(*wikiextractor(dump, out / "theirs")),
             "gensim": run(*gensim),
         }
         results["build"] = {
-            "gaokao-qa": _build(small, out / "index"),
-            "wikiextractor + OpenCC + jieba + bm25s": run(*pipelines, "peer", small, out / "peer", watch_memory=True),
+            _OURS: _build(dump, out / "index") | {"xml_megabytes": _xml_megabytes(dump)},
+            f"{_OURS} --subject history": _build(dump, out / "history", "--subject", "history"),
+            _PEER: run(*pipelines, "peer", dump, out / "peer", watch_memory=True),
         }
-    results["large build"] = _build(large, WORK / "full-size")
+        results["build"][_PEER]["index_megabytes"] = _megabytes(out / "peer")
+    if large:
+        results["large build"] = _build(large, WORK / "full-size") | {"xml_megabytes": _xml_megabytes(large)}
     save("speed-build", results)
     _tabulate(results)
 
 
 def _tabulate(results: dict[str, Any]) -> None:
-    rows: list[list[object]] = [["job", "program", "seconds", "times ours"]]
+    rows: list[list[object]] = [["job", "program", "seconds", "times ours", "CPU seconds", "pages", "index, MB"]]
     for job in ("extraction", "build"):
-        ours = results[job]["gaokao-qa"]["seconds"]
-        rows += [
-            [job, name, f"{it['seconds']:.1f}", f"{it['seconds'] / ours:.1f}"] for name, it in results[job].items()
-        ]
+        for name, it in results[job].items():
+            times = (it["seconds"], it["seconds"] / results[job][_OURS]["seconds"], it["cpu_seconds"])
+            sizes = (f"{it[key]:,}" if key in it else "" for key in ("pages", "index_megabytes"))
+            rows.append([job, name, *(f"{figure:.1f}" for figure in times), *sizes])
     fill("speed.md", "peers", rows)
     shown = {"pages": "pages", "redirects": "redirects", "seconds": "seconds", "megabytes": "peak memory, MB"}
-    shown = {"xml_megabytes": "XML, MB"} | shown | {"index_megabytes": "index, MB"}
-    builds = (results["build"]["gaokao-qa"], results["large build"])
+    shown = {"xml_megabytes": "XML, MB"} | shown | {"index_megabytes": "index, MB", "format": "index format"}
+    builds = (results["build"][_OURS], results["large build"])
     fill("speed.md", "scale", [list(shown.values()), *([f"{it[name]:,.0f}" for name in shown] for it in builds)])
 
 

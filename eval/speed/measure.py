@@ -23,9 +23,14 @@ def machine() -> dict[str, Any]:
     }
 
 
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def run(*arguments: object, watch_memory: bool = False) -> dict[str, float]:
     """Run Python with these arguments. Memory is the peak sum of its processes' resident sizes."""
-    started, peak = time.perf_counter(), 0
+    started, cpu_before, peak = time.perf_counter(), _children_cpu(), 0
     process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while watch_memory and process.poll() is None:
         with suppress(psutil.NoSuchProcess):
@@ -33,7 +38,8 @@ def run(*arguments: object, watch_memory: bool = False) -> dict[str, float]:
         time.sleep(0.02 if time.perf_counter() - started < 3 else 0.2)
     if process.wait():
         raise RuntimeError(f"failed: {arguments}")
-    return {"seconds": round(time.perf_counter() - started, 3)} | ({"megabytes": peak >> 20} if watch_memory else {})
+    times = {"seconds": round(time.perf_counter() - started, 3), "cpu_seconds": round(_children_cpu() - cpu_before, 2)}
+    return times | ({"megabytes": peak >> 20} if watch_memory else {})
 
 
 def median_seconds(*arguments: object, runs: int = 5) -> float:

@@ -13,8 +13,9 @@ from index_build.sources.batch import Batch
 
 
 def wikiextractor(dump: Path, folder: Path) -> list[object]:
-    """Python's arguments to run it on all cores."""
-    return ["-m", "wikiextractor.WikiExtractor", dump, "-o", folder, "--json", "--processes", cores(), "-q"]
+    """Python's arguments to run it on all cores, without the pass that collects templates."""
+    options = ["--json", "--no-templates", "--processes", cores(), "-q"]
+    return ["-m", "wikiextractor.WikiExtractor", dump, "-o", folder, *options]
 
 
 @cache
@@ -25,20 +26,20 @@ def _converter() -> Any:
 
 
 def _segment(path: Path) -> list[list[str]]:
-    import jieba
+    import rjieba
 
     texts = (json.loads(line)["text"] for line in path.read_bytes().splitlines())
-    return [jieba.lcut(_converter().convert(text), HMM=False) for text in texts if text]
+    return [rjieba.cut(_converter().convert(text), False) for text in texts if text]
 
 
 def peer(dump: Path, folder: Path) -> None:
-    """wikiextractor + OpenCC + jieba + bm25s, on all cores, with jieba in its faster mode."""
+    """wikiextractor + OpenCC + rjieba + bm25s, on all cores, each in its fastest setting."""
     import bm25s
 
     subprocess.run([sys.executable, *map(str, wikiextractor(dump, folder))], check=True)
     with Pool(cores()) as pool:
         documents = [words for some in pool.imap(_segment, sorted(folder.glob("*/wiki_*"))) for words in some]
-    retriever = bm25s.BM25()
+    retriever = bm25s.BM25(csc_backend="scipy")
     retriever.index(documents, show_progress=False)
     retriever.save(folder / "bm25s")
 
