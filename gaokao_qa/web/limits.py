@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gaokao_qa.common.files import open_zip
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import MAX_QUESTION_CHARACTERS
+from gaokao_qa.questions.formats.binary import is_printed
 
 _LINE_END = re.compile(rb"</w:p>|</row>")
 _CONTENT = re.compile(rb"</(?:w:t|v|is)>")
@@ -30,10 +31,10 @@ TEACHERS_UPLOAD_BYTES = 2**30  # a backup holds every picture
 
 
 def check_size(data: bytes, name: str) -> None:
-    """Refuse, without parsing it, a file that would take long to parse. The reader refuses PDF and .doc."""
+    """Refuse, without parsing it, a file that would take long to parse. PDFs and photos have limits of their own."""
     if data.startswith(b"PK\x03\x04"):
         check_count(_office_lines(data, name), LIMITS.lines, "paragraphs or rows", "行")
-    elif not data.startswith((b"%PDF", b"\xd0\xcf")):
+    elif not (is_printed(data) or data.startswith(b"\xd0\xcf")):
         if len(data) > LIMITS.text_bytes:
             raise Refused(
                 f"the text is larger than the limit of {LIMITS.text_bytes >> 20} MB; split it", "too_large", status=413

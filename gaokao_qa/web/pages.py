@@ -21,18 +21,17 @@ from gaokao_qa.export.edition import Edition
 from gaokao_qa.export.output import printable
 from gaokao_qa.plugins import name_of
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.formats.binary import is_printed
 from gaokao_qa.retrieve.search import query_terms
 from gaokao_qa.solver.solution import Solution
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.rendering import TEMPLATES, problem, render
 from gaokao_qa.web.service import Served, Service
 from gaokao_qa.web.turns import at_once, in_turns, watching
-from gaokao_qa.web.uploads import Asked, answer_upload, answers_in_turn, read_upload
+from gaokao_qa.web.uploads import Asked, answer_upload, answers_in_turn, read_upload, recognised_text
 
 router = APIRouter(include_in_schema=False)
-_OPENS_WITH_A_DECIMAL = re.compile(
-    r"\d+[.．]\d+(?![\da-z])(?!.*\n\s*\d+[.．、])", re.DOTALL
-)  # 1.5吨, in a lone problem
+_OPENS_WITH_A_DECIMAL = re.compile(r"\d+\.\d(?!.*\n\s*2[.．、])", re.DOTALL)  # 1.5吨, with no second question
 
 
 @router.get("/")
@@ -50,8 +49,11 @@ def style() -> Response:
 
 @router.post("/results")
 async def results(request: Request, service: Served, asked: Annotated[Asked, Query()]) -> HTMLResponse:
-    """The answers to a pasted or uploaded paper, or else to math word problems."""
+    """The answers to a pasted or uploaded paper, or else to math word problems. A photo first comes back as text."""
     try:
+        data = await request.body()
+        if text := await at_once(request, is_printed(data), partial(recognised_text, data, asked.name or "<body>")):
+            return render(request, "recognised.html", text=text)
         upload = await answer_upload(request, service, asked)
     except InputError as error:
         solved = await _solved(request, service, asked) if error.code == "no_options" else []

@@ -16,6 +16,7 @@ from gaokao_qa.explain.keycheck import Checked
 from gaokao_qa.export.edition import Edition
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import Question, Reading, parse_questions
+from gaokao_qa.questions.formats.binary import document_in, is_printed
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Service
 from gaokao_qa.web.turns import SHORT_BODY_BYTES, at_once, in_turns, watching
@@ -121,6 +122,12 @@ def _read(data: bytes, name: str, need_options: bool) -> Reading:
     reading = parse_questions(data, label, need_options=need_options, unzipped_limit=LIMITS.unzipped_bytes)
     check_count(len(reading.questions) + len(left_out(reading)), LIMITS.questions, "questions", "题")
     return replace(reading, title=reading.title or PurePath(name).stem or "试卷")
+
+
+def recognised_text(data: bytes, name: str) -> str | None:
+    """The text of a photo or scan, which a person should correct before it is used. None for any other file."""
+    document = document_in(data, name, LIMITS.unzipped_bytes) if is_printed(data) else None
+    return document.text if document and document.recognised else None
 
 
 def left_out(reading: Reading) -> list[InputError]:

@@ -3,10 +3,12 @@
 from contextlib import ExitStack
 
 import pytest
-from web_samples import PAGES, Dictated
+from web_samples import PAGES, QUESTION, Dictated
 from workbench import serving
 
 from gaokao_qa.engine import Engine
+from gaokao_qa.questions.formats.document import Document
+from gaokao_qa.questions.formats.printed import ocr
 from gaokao_qa.web import create_app
 from index_build.builder import build
 
@@ -33,3 +35,11 @@ def client(start):
 def plain_client(start):
     """With no reader, so the engine's own answers."""
     return start()
+
+
+@pytest.fixture
+def misread(monkeypatch):
+    """The text that is recognised in any photo."""
+    text = QUESTION.replace("郡县", "那县")
+    monkeypatch.setattr(ocr, "photo_document", lambda *_: Document(text.split("\n"), recognised=True))
+    return text

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from web_samples import PAPER, QUESTION, SENTENCE, Stepped
+from web_samples import PAPER, PHOTO, QUESTION, SENTENCE, Stepped
 from workbench import PASSWORD
 
 from gaokao_qa.questions import read_questions
@@ -125,6 +125,14 @@ def test_a_paper_outlasts_a_reload_the_title_and_the_example(page, tmp_path):
     page.reload()
     expect(page.locator(".card")).to_have_count(1)
     expect(page.locator("#chosen")).to_contain_text("一题.txt")
+
+
+def test_the_text_of_a_photo_is_offered_for_correction(page, client, misread):
+    page.set_input_files("#file", {"name": "照片.jpg", "mimeType": "image/jpeg", "buffer": PHOTO})
+    expect(page.locator("#text")).to_have_value(misread)
+    expect(page.locator("#text")).to_be_focused()
+    expect(page.locator("#results")).to_contain_text("由图片识别")
+    assert len(client.post("/api/answer", content=PHOTO).json()["answers"]) == 1
 
 
 def test_back_steps_through_the_panel_and_closes_it(page):

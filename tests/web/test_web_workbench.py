@@ -11,13 +11,14 @@ from pathlib import Path
 import docx
 import pytest
 from bs4 import BeautifulSoup
-from web_samples import MARKUP, PNG, QUESTION
+from web_samples import MARKUP, PHOTO, PNG, QUESTION
 
 from gaokao_qa import Question, read_questions
 from gaokao_qa.bank.printing import unit_of
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.questions import parse_questions
+from gaokao_qa.questions.formats.document import picture_from_uri
 from gaokao_qa.questions.question import Picture
 from gaokao_qa.score.readers import Cancelled, local
 
@@ -124,8 +125,16 @@ def test_a_question_is_typed_and_edited_with_its_pictures(teacher, desk):
     submit(teacher, path, stem="[图2]在前", explanation="[图1]在后")
     [saved] = desk.bank.questions()
     assert (saved.stem, saved.answer, saved.explanation) == ("[图]在前", "B", "[图]在后")
-    sources = [it["src"] for it in soup(teacher.get("/teacher/bank")).select(".card img")]
-    assert [teacher.get("/" + it).content for it in sources] == [PNG + b"2", PNG]
+    shown = soup(teacher.get("/teacher/bank")).select(".card img")
+    assert [picture_from_uri(it["src"]).data for it in shown] == [PNG + b"2", PNG]
+    assert teacher.get("/" + soup(teacher.get(path)).select_one(".pictures img")["src"]).content == PNG + b"2"
+
+
+def test_the_text_of_a_photo_is_corrected_before_it_is_imported(teacher, desk, misread):
+    shown = preview(teacher, "照片.jpg", PHOTO)
+    assert soup(shown).textarea.text == misread
+    submit(teacher, submit(teacher, shown.url, text=QUESTION).url)
+    assert [(it.options["B"], it.extra["source"]) for it in desk.bank.questions()] == [("郡县制", "照片.jpg")]
 
 
 def test_a_picture_is_never_served_as_a_page(teacher, desk):

@@ -10,6 +10,7 @@ from gaokao_qa.score.readers import Cancelled
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PNG = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==")
+PHOTO = b"\xff\xd8\xff" + bytes(3 * 2**20)  # larger than text may be
 SENTENCE = "秦朝在地方上全面推行郡县制，郡守由皇帝任免。"
 PAGES = [
     Page("郡县制", STARTER, f"郡县制是一种地方制度。{SENTENCE}后世大多沿用。", links=["分封制", "无此条目"]),

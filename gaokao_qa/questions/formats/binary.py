@@ -8,6 +8,12 @@ from gaokao_qa.questions.formats.document import Document
 from gaokao_qa.questions.formats.word import word_document
 
 _PHOTO = re.compile(rb"(?s)\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*")
+_HEIC = (b"ftypheic", b"ftypheix", b"ftypmif1")
+
+
+def is_printed(data: bytes) -> bool:
+    """Whether it is a PDF or a photo, whose text may have to be recognised."""
+    return data.startswith(b"%PDF") or bool(_PHOTO.match(data)) or data[4:12] in _HEIC
 
 
 def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
@@ -20,7 +26,7 @@ def document_in(data: bytes, name: str, unzipped_limit: int) -> Document | None:
         from gaokao_qa.questions.formats.printed.ocr import photo_document
 
         return photo_document(data, name)
-    if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
+    if data[4:12] in _HEIC:
         advice = "读不了 HEIC 照片。请另存为 JPG，或截图后再提交。"
         raise InputError(f"{name}: a HEIC photo; save it as JPEG", "unreadable_document", advice=advice)
     if data.startswith(b"{\\rtf"):

@@ -62,6 +62,7 @@ async function answer(remark = "") {
     const query = { method: $("#method").value, name: file?.name ?? "" };
     const response = await fetch(`results?${new URLSearchParams({ ...query, read: 0 })}`, { method: "POST", body, signal });
     $("#results").replaceChildren(...(await contentOf(response)));
+    if ($("[data-recognised]")) return offer($("[data-recognised]"));
     shown = { query, body, read: 0, prose: [] };
     keep();
     say(remark);
@@ -75,6 +76,18 @@ async function answer(remark = "") {
     if (!signal.aborted) $("#results").ariaBusy = "false";
   }
   if (hasReader && $("#overview")) await revise(signal);
+}
+
+// The text of a photo goes in the box to be corrected, unless that would replace what she wants to keep.
+function offer(note) {
+  const mayReplace = !$("#text").value.trim() || confirm("识别出的文字会替换输入框里原有的内容。继续吗？");
+  choose(null);
+  shown = null;
+  if (mayReplace) $("#text").value = note.dataset.recognised;
+  else note.remove();
+  keep();
+  say(mayReplace && note.textContent);
+  $("#text").focus();
 }
 
 // Puts each card that the server streams in its place, and yields that place.

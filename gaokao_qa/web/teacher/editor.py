@@ -146,8 +146,8 @@ def save(request: Request, desk: AtDesk, number: int, edited: Annotated[Edited, 
 
 @router.get("/pictures/{digest}")
 def picture(desk: AtDesk, digest: str) -> Response:
-    """A picture of the bank, or of a file that is being imported."""
-    if not (found := desk.bank.picture(digest) or desk.previews.picture(digest)):
+    """A picture of the bank."""
+    if not (found := desk.bank.picture(digest)):
         raise Refused("no such picture", "not_found", status=404)
     return picture_response(found)
 

@@ -12,11 +12,12 @@ from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.web.teacher.bank import PAGE_SIZE, Back
 from gaokao_qa.web.teacher.desk import AtDesk
-from gaokao_qa.web.teacher.previews import Preview
+from gaokao_qa.web.teacher.previews import Preview, Recognised
 from gaokao_qa.web.teacher.replies import go_to, page
-from gaokao_qa.web.uploads import left_out
+from gaokao_qa.web.uploads import left_out, recognised_text
 
 router = APIRouter(prefix="/bank")
+Typed = Annotated[str, Form()]
 Ticked = Annotated[bool, Form()]
 Page = Annotated[int, Query(alias="page", ge=1)]
 _SHOWN = 100  # of each kind, in a preview
@@ -25,24 +26,30 @@ _SHOWN = 100  # of each kind, in a preview
 @router.get("/import")
 def import_form(request: Request) -> Response:
     """Asks for a file or pasted text."""
-    return page(request, "import.html", megabytes=MAX_FILE_BYTES >> 20)
+    return page(request, "import.html", recognised=None, megabytes=MAX_FILE_BYTES >> 20)
 
 
 @router.post("/import")
-def read(request: Request, desk: AtDesk, file: UploadFile | None = None, text: Annotated[str, Form()] = "") -> Response:
+def read(
+    request: Request, desk: AtDesk, file: UploadFile | None = None, text: Typed = "", name: Typed = "粘贴的题目"
+) -> Response:
     """Read it. Nothing is stored yet."""
-    name, data = (file.filename, content_of(file)) if file and file.filename else ("粘贴的题目", text.encode())
+    name, data = (file.filename, content_of(file)) if file and file.filename else (name, text.encode())
     if not data.strip():
         raise InputError("nothing was sent", "empty", advice="没有收到内容。请选择文件，或粘贴题目。")
-    reading = parse_questions(data, name, need_options=False)
-    token = desk.previews.add(Preview(name, reading, desk.finder.preview(reading.questions)))
+    if recognised := recognised_text(data, name):
+        token = desk.previews.add(Recognised(name, recognised))
+    else:
+        reading = parse_questions(data, name, need_options=False)
+        token = desk.previews.add(Preview(name, reading, desk.finder.preview(reading.questions)))
     return go_to(request, f"teacher/bank/import/{token}")
 
 
 @router.get("/import/{token}")
 def preview(request: Request, desk: AtDesk, token: str) -> Response:
     """What was read, what was not, and what the bank already has."""
-    held = desk.previews.get(token)
+    if isinstance(held := desk.previews.get(token), Recognised):
+        return page(request, "import.html", recognised=held)
     new, copies = [it for it in held.incoming if not it.like], [it for it in held.incoming if it.is_copy]
     alike = [(at, it) for at, it in enumerate(held.incoming) if it.like and not it.is_copy]
     kinds = {"new": new, "copies": copies, "alike": alike}
@@ -60,7 +67,8 @@ def import_(
 ) -> Response:
     """Add the questions, all or none. Copies are looked for again, since the bank may have changed."""
     with desk.previews.importing:
-        held = desk.previews.get(token)
+        if isinstance(held := desk.previews.get(token), Recognised):
+            return go_to(request, f"teacher/bank/import/{token}")
         incoming = enumerate(desk.finder.preview(held.reading.questions))
         wanted = [it.question for at, it in incoming if at not in skip and (keep_copies or not it.is_copy)]
         if not wanted:

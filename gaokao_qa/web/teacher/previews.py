@@ -7,7 +7,6 @@ from threading import Lock
 from gaokao_qa.bank.finder import Incoming
 from gaokao_qa.errors import Refused
 from gaokao_qa.questions import Reading
-from gaokao_qa.questions.question import Picture
 
 _KEPT = 8
 
@@ -21,19 +20,27 @@ class Preview:
     incoming: list[Incoming]
 
 
+@dataclass(frozen=True)
+class Recognised:
+    """The text of a photo or scan, which waits to be corrected."""
+
+    name: str
+    text: str
+
+
 class Previews:
     """The latest few, by token."""
 
     def __init__(self) -> None:
-        self._held: dict[str, Preview] = {}
+        self._held: dict[str, Preview | Recognised] = {}
         self.importing = Lock()  # so that a double click imports a file once
 
-    def add(self, preview: Preview) -> str:
+    def add(self, preview: Preview | Recognised) -> str:
         """Hold one, and give its token."""
         self._held = dict([*self._held.items(), (token := secrets.token_hex(8), preview)][-_KEPT:])
         return token
 
-    def get(self, token: str) -> Preview:
+    def get(self, token: str) -> Preview | Recognised:
         """One that is still held."""
         if not (found := self._held.get(token)):
             advice = "这个文件已经导入，或预览已过期。请到题库里查看，必要时重新上传。"
@@ -43,8 +50,3 @@ class Previews:
     def drop(self, token: str) -> None:
         """Forget one."""
         self._held = {other: preview for other, preview in self._held.items() if other != token}
-
-    def picture(self, digest: str) -> Picture | None:
-        """A picture of any of them."""
-        questions = (question for preview in self._held.values() for question in preview.reading.questions)
-        return next((it for question in questions for it in question.pictures if it.digest == digest), None)
