@@ -1,13 +1,17 @@
 """The training and selection sets, free of near-duplicates of anything they are scored on."""
 
+import json
 import os
 import random
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
+from typing import Literal
 
 from gaokao_qa.questions.leakage import repeats
 from gaokao_qa.solver.datasets import Example, read_examples
+from gaokao_qa.solver.problem import Problem
 from gaokao_qa.text import HAN, han_runs
 
 from .classics import classic_examples
@@ -38,6 +42,22 @@ def without_near_duplicates(examples: Sequence[Example], held_out: Sequence[Exam
 def evaluation_examples() -> list[Example]:
     """Every problem that results are reported on."""
     return [example for name in EVALUATION_FILES for example in read_examples(data_file(name))]
+
+
+def cmath(half: Literal["tuning", "test"]) -> list[Example]:
+    """Every other problem of CMATH, which is sorted by grade. The first is for tuning."""
+    return read_examples(data_file("cmath-dev.jsonl"))[half == "test" :: 2]
+
+
+def unusual(half: Literal["tuning", "test"]) -> list[Example]:
+    """Model-written problems of kinds that the training sets lack. One without answers should be declined."""
+    examples = []
+    for line in Path(__file__).with_name(f"unusual-{half}.jsonl").read_text("utf-8").splitlines():
+        record = json.loads(line, parse_float=Fraction)
+        key = record["answer"]
+        keys = key if isinstance(key, list) else [] if key is None else [key]
+        examples.append(Example(record["text"], Problem.read(record["text"]), tuple(map(Fraction, keys)), None))
+    return examples
 
 
 def generated() -> list[Example]:

@@ -1,13 +1,12 @@
 """Pools the methods' equations by the answer that they give."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gaokao_qa.solver.expression import Expression, Node, Value, unknowns
+from gaokao_qa.solver.expression import ROUNDINGS, Expression, Node, Value, unknowns
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.templates import normalise
 from gaokao_qa.solver.units import dimension
@@ -15,7 +14,8 @@ from gaokao_qa.solver.values import answers
 
 MAX_SYSTEMS = 6  # SymPy takes milliseconds a system, so only the best few are solved,
 MIN_SYSTEM_SCORE = 0.002  # and it is not even imported for a remote chance.
-_ROUNDINGS = {"至少|最少": math.ceil, "最多|至多|[装坐]满": math.floor}
+_ROUNDED_BY = {"至少|最少": "ceil", "最多|至多|[装坐住]满": "floor", "需|要|才|完|准备": "ceil", "可|能|够": "floor"}
+_OTHER_COUNTER = re.compile("(?:多少|几)[盏趟串罐笼卷扇枝轮批壶缸锅摞]")
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,19 @@ def round_count(values: tuple[Value, ...], equation: Expression, problem: Proble
     Some things come only whole: 25 people in boats of 4 need 7 boats, and fill at most 6.
     """
     is_quotient = isinstance(equation, Node) and equation.op == "/"
-    if is_quotient and dimension(problem.asked_unit) == "count" and values[0] > 1 and values[0] % 1:
-        for wording, rule in _ROUNDINGS.items():
-            if re.search(wording, "".join(problem.question)):
-                return (Fraction(rule(values[0])),), rule.__name__
+    if is_quotient and values[0] > 1 and values[0] % 1 and (rounding := rounding_asked(problem)):
+        return (Fraction(ROUNDINGS[rounding](Fraction(values[0]))),), rounding
     return values, ""
+
+
+def rounding_asked(problem: Problem) -> str:
+    """`ceil` or `floor` if the question counts whole things and says which way to round, else an empty string."""
+    question = "".join(problem.question)
+    if not counts_things(problem) or "平均" in question:
+        return ""
+    return next((rounding for wording, rounding in _ROUNDED_BY.items() if re.search(wording, question)), "")
+
+
+def counts_things(problem: Problem) -> bool:
+    """Whether the answer is a number of whole things."""
+    return dimension(problem.asked_unit) == "count" or bool(_OTHER_COUNTER.search("".join(problem.question)))

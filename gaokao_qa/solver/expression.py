@@ -1,6 +1,7 @@
 """Expression trees: parsing, exact evaluation and printing. `=` and `;` join them into equations and systems."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,14 +18,23 @@ MAX_BITS = 256
 OPERATORS = ("+", "-", "*", "/", "^", "=", ";")
 UNKNOWNS = ("x", "y")
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+ROUNDINGS: dict[str, Callable[[Fraction], int]] = {"floor": math.floor, "ceil": math.ceil}
+MAX_COUNTED = 50  # things to arrange or choose from
+FUNCTIONS = (*ROUNDINGS, "round", "mod", "gcd", "lcm", "perm", "comb")
 
+_OF_WHOLE_NUMBERS: dict[str, Callable[[int, int], int]] = {
+    "gcd": math.gcd,
+    "lcm": math.lcm,
+    "perm": math.perm,
+    "comb": math.comb,
+}
 _PRECEDENCE = {";": 0, "=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4}
 _SYNTAX: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _LITERAL = re.compile(r"\d+\(\d+/[1-9]\d*\)|\d+(?:\.\d+)?%?")
 
 
 class Node(NamedTuple):
-    """An operator and its two operands."""
+    """An operator or function and its two operands. `floor` and `ceil` ignore the second."""
 
     op: str
     left: "Expression"
@@ -50,7 +60,7 @@ Value: TypeAlias = Fraction | Irrational
 
 
 def parse(text: str) -> Expression:
-    """Reads `3*(1-20%)`, `2*x+1=7` or `x+y=5;x-y=1`. The text is parsed, never executed."""
+    """Reads `3*(1-20%)`, `mod(26,4)`, `2*x+1=7` or `x+y=5;x-y=1`. The text is parsed, never executed."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"an equation may have at most {MAX_LENGTH} characters")
     source = clean(text).translate(str.maketrans("[]×÷", "()*/")).replace("^", "**")
@@ -74,6 +84,10 @@ def _parse_side(source: str) -> Expression:
                 return Node(_SYNTAX[type(op)], convert(left), convert(right))
             case ast.UnaryOp(ast.USub(), operand):
                 return Node("-", Fraction(0), convert(operand))
+            case ast.Call(ast.Name(name), [operand]) if name in ROUNDINGS:
+                return Node(name, convert(operand), Fraction(0))
+            case ast.Call(ast.Name(name), [left, right]) if name in FUNCTIONS and name not in ROUNDINGS:
+                return Node(name, convert(left), convert(right))
             case ast.Name("N"):
                 (quantity,) = extract_quantities(next(literals))
                 return quantity.value
@@ -82,25 +96,42 @@ def _parse_side(source: str) -> Expression:
         raise ValueError(source)
 
     shape = re.sub(r"(?<=[Nxy)])(?=[xy(])", "*", _LITERAL.sub("N", source))
-    if not re.fullmatch(r"[-+*/()Nxy]+", shape):
+    if not re.fullmatch(rf"(?:[-+*/(),Nxy]|{'|'.join(FUNCTIONS)})+", shape):
         raise ValueError(source)
     return convert(parse_expression(shape))
 
 
 def apply(op: str, left: Fraction, right: Fraction) -> Fraction:
     """One exact operation. Raises ArithmeticError where it is undefined or past the bounds."""
-    if not (right if op == "/" else left if op == "^" and right < 0 else True):
+    if not (right if op in ("/", "mod") else left if op == "^" and right < 0 else True):
         raise ZeroDivisionError("it divides by zero")
     if op == "^" and right.denominator == 1 and abs(right) <= MAX_EXPONENT:
         value = left ** int(right)
     elif op in ARITHMETIC:
         value = ARITHMETIC[op](left, right)
+    elif op in FUNCTIONS:
+        value = _call(op, left, right)
     elif op == "^":
         raise ArithmeticError(f"an exponent must be a whole number from -{MAX_EXPONENT} to {MAX_EXPONENT}")
     else:
         raise ArithmeticError(f"{op} needs an unknown")
     check_size(value.numerator, value.denominator)
     return value
+
+
+def _call(function: str, left: Fraction, right: Fraction) -> Fraction:
+    if function in ROUNDINGS:
+        return Fraction(ROUNDINGS[function](left))
+    if function == "mod":
+        return left % right
+    if function == "round":
+        scale = apply("^", Fraction(10), right)
+        return math.floor(left * scale + Fraction(1, 2)) / scale
+    if left % 1 or right % 1 or min(left, right) < 0:
+        raise ArithmeticError(f"{function} needs whole numbers")
+    if function in ("perm", "comb") and min(left, right) > MAX_COUNTED:
+        raise OverflowError(f"{function} counts at most {MAX_COUNTED} things")
+    return Fraction(_OF_WHOLE_NUMBERS[function](int(left), int(right)))
 
 
 def check_size(numerator: int, denominator: int) -> None:
@@ -150,11 +181,11 @@ def from_prefix(symbols: Iterable[Leaf]) -> Expression:
 
 
 def substitute(expression: Expression, replace: Callable[[Leaf], Expression]) -> Expression:
-    """Replaces every leaf, except in exponents that are plain numbers."""
+    """Replaces every leaf, except plain numbers that are exponents or decimal places."""
     if not isinstance(expression, Node):
         return replace(expression)
     op, left, right = expression
-    fixed = op == "^" and isinstance(right, Fraction)
+    fixed = op in ("^", "round") and isinstance(right, Fraction)
     return Node(op, substitute(left, replace), right if fixed else substitute(right, replace))
 
 
@@ -173,10 +204,13 @@ def render(expression: Expression, spellings: Mapping[Fraction, str] | None = No
             expression if isinstance(expression, str) else (spellings or {}).get(expression, format_number(expression))
         )
     op, left, right = expression
+    if op in FUNCTIONS:
+        operands = [left] if op in ROUNDINGS else [left, right]
+        return f"{op}({', '.join(render(operand, spellings) for operand in operands)})"
 
     def operand(child: Expression, bracket_equal: bool) -> str:
         text = render(child, spellings)
-        loose = isinstance(child, Node) and _PRECEDENCE[child.op] < _PRECEDENCE[op] + bracket_equal
+        loose = isinstance(child, Node) and _PRECEDENCE.get(child.op, math.inf) < _PRECEDENCE[op] + bracket_equal
         return f"({text})" if loose or text.startswith("-") else text
 
     return operand(left, op == "^") + op + operand(right, op in "-/")

@@ -1,4 +1,7 @@
-"""Weighs the pooled candidates: a conditional logit whose extra choice is that none of them is right."""
+"""Weighs the pooled candidates: a conditional logit whose extra choice is that none of them is right.
+
+A logistic model then turns the leader's share into a confidence that also holds for problems unlike the training set.
+"""
 
 import json
 import math
@@ -7,13 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
+from gaokao_qa.common.probability import softmax
 from gaokao_qa.solver.candidates import Candidate
+from gaokao_qa.solver.doubt import warning_signs
 from gaokao_qa.solver.expression import Value, evaluate, prefix, subtrees, unknowns
 from gaokao_qa.solver.problem import Problem
-from gaokao_qa.solver.soundness import has_negative_step, units_clash
+from gaokao_qa.solver.soundness import has_negative_step, unit_checks, units_clash
 from gaokao_qa.solver.units import dimension
 
 _SCORE_FLOOR = 1e-4
+_CHECKS = ("classifier", "search", "unused", "no operator", "units agree", "units disagree", "unit squared")
 
 
 def _is_round(value: Value, places: int) -> bool:
@@ -44,6 +50,8 @@ def _signals(candidate: Candidate, problem: Problem) -> dict[str, float]:
         "unused": min(sum(value not in leaves for value in problem.values), 3),
         "no operator": len(leaves) == 1,
         "algebraic": algebraic,
+        "rounded": bool(candidate.rounding),
+        **unit_checks(equation, problem),
     }
 
 
@@ -53,14 +61,33 @@ def signal_rows(candidates: list[Candidate], problem: Problem) -> list[dict[str,
     return [*(_signals(candidate, problem) for candidate in candidates), none]
 
 
+def calibration_row(signals: dict[str, float], share: float, problem: Problem) -> dict[str, float]:
+    """What says whether the leading candidate is right: its share of the vote, its checks, and the problem's wording."""
+    share = min(max(share, _SCORE_FLOOR), 1 - _SCORE_FLOOR)
+    checks = {name: signals.get(name, 0) for name in _CHECKS}
+    return {"bias": 1, "log odds": math.log(share / (1 - share)), **checks, **warning_signs(problem)}
+
+
+def _total(row: dict[str, float], weights: dict[str, float]) -> float:
+    return sum(weights.get(name, 0) * value for name, value in row.items())
+
+
 class Hybrid:
     """The probability that each candidate is right."""
 
     def __init__(self, weights: Path) -> None:
         self._weights: dict[str, float] = json.loads((weights / "hybrid.json").read_text("utf-8"))
+        self._calibration: dict[str, float] = json.loads((weights / "calibration.json").read_text("utf-8"))
 
     def confidences(self, candidates: list[Candidate], problem: Problem) -> list[float]:
         """One probability a candidate; they sum to less than 1."""
         rows = signal_rows(candidates, problem)
-        scores = np.array([sum(self._weights.get(name, 0) * value for name, value in row.items()) for row in rows])
-        return list(map(float, np.exp(scores - np.logaddexp.reduce(scores))[:-1]))
+        shares = softmax(np.array([_total(row, self._weights) for row in rows]))[:-1]
+        if not candidates:
+            return []
+        best = int(shares.argmax())
+        log_odds = _total(calibration_row(rows[best], shares[best], problem), self._calibration)
+        confidence = 1 / (1 + math.exp(-log_odds))
+        confidences = shares * min(confidence / shares[best], (1 - confidence) / (1 - shares[best] + _SCORE_FLOOR), 1)
+        confidences[best] = confidence
+        return list(map(float, confidences))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from gaokao_qa.errors import InputError
-from gaokao_qa.solver.problem import Problem, out_of_scope
+from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.quantities import Quantity, clean, extract_quantities
 from gaokao_qa.solver.solver import Solver, calculate
 from gaokao_qa.solver.units import conversion
@@ -45,7 +45,7 @@ def choose_option(stem: str, options: dict[str, str]) -> Choice | None:
     if sum(not _is_year(quantity) for quantity in problem.quantities) < 2 or _NOT_A_WORD_PROBLEM.search(problem.text):
         return None
     direct = calculate(problem)
-    for solution in [direct] if direct else [] if out_of_scope(problem) else _solver().rank(problem):
+    for solution in [direct] if direct else _solver().rank(problem):
         for label, number in numbers.items():
             fits = same_values(solution.values, [number.value * conversion(number.unit, problem.asked_unit)])
             if fits and solution.equation and solution.confidence >= MIN_CONFIDENCE:

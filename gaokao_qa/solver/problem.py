@@ -19,7 +19,7 @@ _ASKED_UNIT = re.compile(rf"(?:多少|几)({UNIT})")
 _ASKS_NUMBER = re.compile(r"多少|几|求|多[长高远重大宽深久厚快]|[=□]|算|率")
 _ASKS_SOMETHING = re.compile(r"[?]|(?:[是为得有]|等于).{0,4}$")
 _ASKS_WORDS = re.compile("什么(?!数|时[候间])|哪|谁|怎|吗|是否")
-_ADVANCED = re.compile(r"函数|集合|数列|向量|复数|不等式|抛物线|双曲线|[fg]\(x\)|sin|cos|tan|log|√|\\[a-z]{2,}")
+_ADVANCED = re.compile(r"函数|集合|数列|向量|(?<!重)复数|不等式|抛物线|双曲线|[fg]\(x\)|sin|cos|tan|log|√|\\[a-z]{2,}")
 _NEGATIVE = re.compile(r"[从是为到至]-\d|零下\d")
 
 
@@ -36,17 +36,30 @@ class Problem:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"a problem may have at most {MAX_CHARACTERS} characters; this has {len(text)}")
         text = _NUMBERING.sub("", text, count=1)
-        problem = cls(clean(text), tuple(extract_quantities(text)))
+        problem = cls.of(text)
         if not problem.text:
             raise InputError("the problem is empty")
         if len(problem.quantities) > MAX_QUANTITIES:
             raise InputError(f"a problem may have at most {MAX_QUANTITIES} numbers")
         return problem
 
+    @classmethod
+    def of(cls, text: str) -> "Problem":
+        """Reads a text made from one that has been read."""
+        return cls(clean(text), tuple(extract_quantities(text)))
+
     @cached_property
     def values(self) -> tuple[Fraction, ...]:
         """The value of each slot."""
         return tuple(quantity.value for quantity in self.quantities)
+
+    @cached_property
+    def sketch(self) -> str:
+        """The text with # for each quantity, and without its closing punctuation."""
+        text = self.text.replace("#", "号")
+        for quantity in reversed(self.quantities):
+            text = f"{text[: quantity.start]}#{text[quantity.end :]}"
+        return text.rstrip(_BREAKS)
 
     @cached_property
     def tokens(self) -> list[str | Quantity]:

@@ -29,14 +29,36 @@ COUNTERS = frozenset(
 _OTHERS = {"天", "年", "周", "星期", "个月", "月", "日", "岁", "倍", "度", "分", "时", "亩", "千瓦时", "万", "亿"}
 UNIT = "|".join(sorted({*MEASURES, *COUNTERS, *_OTHERS}, key=lambda name: (-len(name), name)))
 
+# Units that convert only when one is named beside the other, as 分 may be a minute, a cent or a mark.
+_LADDERS = (
+    {
+        "周": 604_800,
+        "星期": 604_800,
+        "天": 86_400,
+        "日": 86_400,
+        "小时": 3600,
+        "时": 3600,
+        "分钟": 60,
+        "分": 60,
+        "秒": 1,
+    },
+    {"元": 100, "角": 10, "分": 1},
+    {"世纪": 1200, "年": 12, "个月": 1, "月": 1},
+)
+
 
 def dimension(unit: str) -> str:
     """What a unit measures; all measure words count things."""
     return MEASURES[unit][0] if unit in MEASURES else "count" if unit in COUNTERS else unit
 
 
-def conversion(source: str, target: str) -> Fraction:
-    """How many of `target` make one `source`; 1 where they do not measure the same thing."""
+def ratio(source: str, target: str) -> Fraction | None:
+    """How many of `target` make one `source`, if they measure the same thing."""
     if source in MEASURES and target in MEASURES and dimension(source) == dimension(target):
         return MEASURES[source][1] / MEASURES[target][1]
-    return Fraction(1)
+    return next((Fraction(sizes[source], sizes[target]) for sizes in _LADDERS if {source, target} <= set(sizes)), None)
+
+
+def conversion(source: str, target: str) -> Fraction:
+    """The ratio of two units; 1 where they do not measure the same thing."""
+    return ratio(source, target) or Fraction(1)
