@@ -3,9 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -28,44 +27,45 @@ def solve(
 ) -> None:
     """Solve Chinese math word problems, with the equation shown.
 
-    A file holds one problem a line, as plain text or as JSON with "id" and "text".
+    A file is a worksheet (Word, PDF, a spreadsheet or text), one problem a line, or JSON with "id" and "text".
 
     \b
     Examples:
       gaokao-qa solve "一本书有240页，小明看了它的25%，还剩多少页没有看？"
       gaokao-qa solve "x+y=35; 2x+4y=94"
+      gaokao-qa solve worksheet.docx
       gaokao-qa solve problems.jsonl --json --examples solved.jsonl
     """
     from gaokao_qa.solver import Solver, read_examples
-    from gaokao_qa.solver.datasets import field, problem_text, read_records
+    from gaokao_qa.solver.worksheets import Item, Worksheet, read_worksheet
 
     is_file = source == "-" or os.path.exists(source) or bool(_FILE_NAME.fullmatch(source))
-    records: Iterable[tuple[int, Any]] = read_records(source) if is_file else [(1, {"text": source})]
+    sheet = read_worksheet(source) if is_file else Worksheet([Item(1, source)])
+    if not (sheet.items or sheet.errors):
+        raise InputError(f"{source}: holds no problems")
     solver = Solver(method, read_examples(examples) if examples else (), min_confidence)
-    count = failures = 0
-    for count, (line, record) in enumerate(records, 1):
+    for item in sheet.items:
         try:
-            solution = solver.solve(problem_text(record))
+            solution = solver.solve(item.text)
         except InputError as error:
             if not is_file:
                 raise
-            typer.echo(InputError.at(source, line, error), err=True)
-            failures += 1
+            unplaced = InputError(f"{source}: problem {item.id}: {error}")
+            sheet.errors.append(InputError.at(source, item.line, error) if item.line else unplaced)
             continue
-        name = count if (given := field(record, ("id",))) is None else given
         if as_json:
-            output = json.dumps({"id": name, **solution.to_json()}, ensure_ascii=False)
+            output = json.dumps({"id": item.id, **solution.to_json()}, ensure_ascii=False)
         else:
-            output = f"{name}: {_describe(solution)}" if is_file else _describe(solution)
+            output = f"{item.id}: {_describe(solution)}" if is_file else _describe(solution)
         typer.echo(output.encode(errors="backslashreplace").decode())
-    if not count:
-        raise InputError(f"{source}: holds no problems")
-    if failures:
+    for remark in (*sheet.notices, *sheet.errors):
+        typer.echo(remark, err=True)
+    if sheet.errors:
         raise typer.Exit(1)
 
 
 def _describe(solution: "Solution") -> str:
     if solution.equation is None:
         return f"declined: {solution.reason}"
-    link = "  =>  " if "=" in solution.equation else " = "
+    link = "  =>  " if "=" in solution.equation or solution.parts else " = "
     return f"{solution.equation}{link}{solution.exact}  ({solution.method}, confidence {solution.confidence:.0%})"

@@ -25,7 +25,7 @@ _NEEDS_A_RULE = re.compile(
 # What a problem must mention for an answer of each dimension to follow from it.
 _SOURCES = {
     "岁": "岁|年|龄",
-    "money": "元|角|钱|价|[0-9]分|[0-9]块|费|款|万",
+    "money": "元|角|钱|价|[0-9]分|[0-9]块|费|币|款|万",
     "mass": "克|吨|斤|kg|[0-9]g|[0-9]t|重量|质量",
     "length": "米|m|[0-9公海华]里|尺|寸|丈|公顷|亩|升|长[是为]?[0-9]|径|面积|体积",
     "time": "时|分|秒|天|日|点|h|s|min|周|年|月|[0-9]:[0-9]",
@@ -52,7 +52,7 @@ def questions(problem: Problem) -> list[Problem]:
 def unanswerable(problem: Problem) -> str | None:
     """Why no arithmetic on the problem's numbers should be trusted to answer it, or None."""
     if found := _NEEDS_A_RULE.search(problem.text):
-        return f"no rule covers this use of {found[0][:6]}"
+        return f"it is of a kind that no rule here covers ({found[0]})"
     *facts, question = _CLAUSE.findall(problem.text) or [""]
     given = "".join(facts) + re.sub(f"(?:多少|几)(?:{UNIT}|钱)|今年|年龄", "", question)
     unit = problem.asked_unit
@@ -71,7 +71,7 @@ def unanswerable(problem: Problem) -> str | None:
         return f"it says nothing about {min(wanted)}"
     if (
         clocks(problem.text)
-        and (re.search("几点|几时|什么时[候间]", question) or unit in MEASURES and kind == "time")
+        and (re.search("几点|几时|什么时[候间]", question) or (unit in MEASURES and kind == "time"))
         and len(clocks(problem.text)) > 1
     ):
         return "its clock times fit no rule"

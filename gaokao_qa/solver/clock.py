@@ -36,7 +36,7 @@ class Clock(NamedTuple):
 def clocks(text: str) -> list[Clock]:
     """The times of day in a cleaned text. 3:20 may be a ratio and 3时 three hours, so the wording must agree."""
     found = list(_CLOCK.finditer(text))
-    is_about_time = _TIME_OF_DAY.search(text) or re.search(r"\d时\d*分?[到至从出发开]|\d点", text) and len(found) > 1
+    is_about_time = _TIME_OF_DAY.search(text) or (re.search(r"\d时\d*分?[到至从出发开]|\d点", text) and len(found) > 1)
     times = []
     for it in found:
         hour, period = int(read_number(it["hour"])), it["period"] or ""
@@ -44,7 +44,7 @@ def clocks(text: str) -> list[Clock]:
         if hour > 24 or not (not is_ratio if it["digits"] else is_about_time) or it[0] == "一点":
             continue
         minute = 30 if it["half"] else read_number(it["digits"] or it["minute"] or it["quarters"] or "0")
-        is_late = hour < _NOON and re.search("下午|晚|夜", period) or (period == "中午" and hour < 3)
+        is_late = (hour < _NOON and re.search("下午|晚|夜", period)) or (period == "中午" and hour < 3)
         hour += _NOON * bool(is_late) + 24 * bool(it["next_day"])
         times.append(Clock(hour, int(minute) * (15 if it["quarters"] else 1), *it.span(), bool(period) or hour > _NOON))
     return times

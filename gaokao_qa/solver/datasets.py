@@ -1,4 +1,4 @@
-"""Files of problems, as JSON or one a line. Solved ones are Math23K, HMWP or CMATH, or in any of their shapes."""
+"""Problems as JSON records. Solved ones are Math23K, HMWP or CMATH, or in any of their shapes."""
 
 import json
 import re
@@ -17,21 +17,10 @@ from gaokao_qa.solver.templates import ground
 from gaokao_qa.solver.units import UNIT
 from gaokao_qa.solver.values import answers
 
-TEXT_KEYS = ("text", "original_text", "input")
+_DATASET_KEYS = ("text", "original_text", "input")
+TEXT_KEYS = (*_DATASET_KEYS, "stem", "question", "题干", "题目")
 _EXACT = json.JSONDecoder(parse_float=str, parse_constant=str, strict=False)
-_TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx")
 _ANSWER_KEYS = ("answer", "ans", "golden")
-
-
-def read_records(path: str | Path) -> Iterator[tuple[int, Any]]:
-    """Each record of a file with its line; a line of plain text becomes `{"text": line}`."""
-    suffix = Path(path).suffix.lower()
-    if suffix in _TABLES:
-        raise InputError(f"{path}: save the problems as text, one a line, or as JSON Lines")
-    text = read_text(path)
-    if suffix in (".json", ".jsonl") or re.match(r'[\s\[]*[{"]', text):
-        return json_records(text)
-    return ((number, {"text": line}) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
 def json_records(text: str) -> Iterator[tuple[int, Any]]:
@@ -117,5 +106,5 @@ def is_math_file(path: str | Path) -> bool:
         _, record = next(json_records(read_text(path)), (0, None))
     except InputError:
         return False
-    solved = isinstance(field(record, TEXT_KEYS), str) and field(record, (*_ANSWER_KEYS, "equation")) is not None
+    solved = isinstance(field(record, _DATASET_KEYS), str) and field(record, (*_ANSWER_KEYS, "equation")) is not None
     return solved and field(record, ("options", "choices", "a")) is None

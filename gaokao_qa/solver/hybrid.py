@@ -62,7 +62,7 @@ def signal_rows(candidates: list[Candidate], problem: Problem) -> list[dict[str,
 
 
 def calibration_row(signals: dict[str, float], share: float, problem: Problem) -> dict[str, float]:
-    """What says whether the leading candidate is right: its share of the vote, its checks, and the problem's wording."""
+    """Signs that the leading candidate is right: its share of the vote, its checks, and the problem's wording."""
     share = min(max(share, _SCORE_FLOOR), 1 - _SCORE_FLOOR)
     checks = {name: signals.get(name, 0) for name in _CHECKS}
     return {"bias": 1, "log odds": math.log(share / (1 - share)), **checks, **warning_signs(problem)}

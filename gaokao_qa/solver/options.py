@@ -7,7 +7,9 @@ from functools import cache
 from gaokao_qa.errors import InputError
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.quantities import Quantity, clean, extract_quantities
-from gaokao_qa.solver.solver import Solver, calculate
+from gaokao_qa.solver.restating import restate
+from gaokao_qa.solver.solution import Solution
+from gaokao_qa.solver.solver import Solver, calculate, solve_by_rule
 from gaokao_qa.solver.units import conversion
 from gaokao_qa.solver.values import same_values
 
@@ -19,6 +21,14 @@ _NOT_A_WORD_PROBLEM = re.compile(
     "|°|[经纬][度线]|海拔|时区|区时|北京时间|地方时|太阳高度|人口容量"
     "|基因|染色体|碱基|氨基酸|细胞|遗传|种群|营养级|[杂自测]交|交配"
 )
+# History and politics, whose counts are remembered and not worked out. Only the years between two dates can be.
+_HUMANITIES = re.compile(
+    "公元|世纪|[秦汉晋隋唐宋辽元明清王][朝代初末]|[东西][周汉晋]|[南北]宋|春秋|战国|民国|皇帝|贵族|封[地建]|赋税|科举|年间|年号"
+    "|条约|战争|战役|革命|起义|变法|改革(?!开放)|殖民|帝国|王国|红军|抗[日战]|[一二]战|苏联|历史上|史[料载]|当时的"
+    "|联合国|安理会|[成会]员国|欧盟|宪法|法律|法[令案典]|[议国]会|议[员席]|选举权|人大|政协|共产党|国民党|政府规定"
+    "|劳动生产率|价值[总量]|必要劳动|汇率|[贬升]值|通货|货币|恩格尔"
+)
+_YEAR = re.compile(r"(?:1[0-8]\d|19[0-7])\d年|公元前?\d")
 
 
 @dataclass(frozen=True)
@@ -42,15 +52,24 @@ def choose_option(stem: str, options: dict[str, str]) -> Choice | None:
         problem = Problem.read(_with_unit(stem, {number.unit for number in numbers.values()}))
     except InputError:
         return None
-    if sum(not _is_year(quantity) for quantity in problem.quantities) < 2 or _NOT_A_WORD_PROBLEM.search(problem.text):
-        return None
-    direct = calculate(problem)
-    for solution in [direct] if direct else _solver().rank(problem):
+    for solution in _solutions(problem):
         for label, number in numbers.items():
             fits = same_values(solution.values, [number.value * conversion(number.unit, problem.asked_unit)])
             if fits and solution.equation and solution.confidence >= MIN_CONFIDENCE:
                 return Choice(label, solution.confidence, solution.equation)
     return None
+
+
+def _solutions(problem: Problem) -> list[Solution]:
+    if _NOT_A_WORD_PROBLEM.search(problem.text):
+        return []
+    if _HUMANITIES.search(problem.text) or _YEAR.search(problem.text):
+        is_span = len(_YEAR.findall(problem.text)) == 2 and problem.asked_unit == "年"
+        exact = solve_by_rule(problem, restate(problem)) if is_span else None
+        return [exact] if exact else []
+    if exact := calculate(problem) or solve_by_rule(problem, restate(problem)):
+        return [exact]
+    return _solver().rank(problem) if sum(not _is_year(quantity) for quantity in problem.quantities) > 1 else []
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 
+import docx
 import pytest
 import typer
 from hypothesis import given, settings
@@ -35,7 +36,7 @@ def test_every_json_layout_gives_the_same_records(records):
 
 
 def test_text_argument():
-    assert run(PEARS).stdout.startswith("9-4 = 5 个  (hybrid, confidence ")
+    assert run(PEARS).stdout.startswith("9-4 = 5 个  (rule, confidence ")
     assert json.loads(run("x+y=5; x-y=1", "--json").stdout)["answer"] == [3, 2]
 
 
@@ -56,7 +57,7 @@ def test_bad_records_are_named_and_the_rest_answered(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["第2章.txt"], "No such file"), (["a.csv"], "save the problems"), ([PEARS, "--method", "x"], "choose from")],
+    [(["第2章.txt"], "No such file"), (["a.csv"], "No such file"), ([PEARS, "--method", "x"], "choose from")],
 )
 def test_bad_arguments(arguments, message):
     error = run(*arguments).exception
@@ -98,3 +99,41 @@ def test_evaluation_tells_right_lucky_wrong_and_declined_apart(tmp_path):
     figures = json.loads(json.dumps(results))[str(path)]["classifier"]
     assert (figures["answer_accuracy"], figures["equation_accuracy"], figures["answered"]) == (0.5, 0.25, 0.75)
     assert rows[1][:7] == ["solved.jsonl", "classifier", "4", "50.0%", "15.0%-85.0%", "25.0%", "75.0%"]
+
+
+WORKSHEET = [
+    "三年级数学练习",
+    "一、填空题",
+    "3. 3米5厘米=（ ）厘米",
+    "二、应用题（每题5分）",
+    "4．有26个苹果，每盘放4个，",
+    "可以放几盘？还剩几个？",
+    "5. 食堂有大米85千克，吃了27千克，还剩（ ）千克",
+    "A. 112 B. 58 C. 68 D. 48",
+]
+
+
+def solved(path):
+    return [(row["id"], row["answer"]) for row in map(json.loads, run(path, "--json").stdout.splitlines())]
+
+
+def test_a_worksheet_keeps_its_numbers(tmp_path):
+    document = docx.Document()
+    for line in WORKSHEET:
+        document.add_paragraph(line)
+    document.save(tmp_path / "sheet.docx")
+    (tmp_path / "sheet.txt").write_text("\n".join(WORKSHEET), "utf-8")
+    assert solved(tmp_path / "sheet.docx") == solved(tmp_path / "sheet.txt") == [(3, 305), (4, [6, 2]), (5, 58)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("sheet.csv", f"题号,题目\n7,{PEARS}\n", [(7, 5)]),
+        ("lines.txt", f"{PEARS}\n1.5米的绳子用去1米，还剩几米？\n3.5+2\n", [(1, 5), (2, 0.5), (3, 5.5)]),
+        ("lines.txt", f"(4) {PEARS}\n(5) 3+4=\n", [(4, 5), (5, 7)]),
+    ],
+)
+def test_tables_and_plain_lines(tmp_path, name, text, expected):
+    (tmp_path / name).write_text(text, "utf-8")
+    assert solved(tmp_path / name) == expected

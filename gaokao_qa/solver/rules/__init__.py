@@ -1,7 +1,7 @@
 """Kinds of problem that have a formula. A rule applies only if it accounts for every number in the problem."""
 
 from gaokao_qa.solver.problem import Problem
-from gaokao_qa.solver.rules import amounts, formulas, shapes, times
+from gaokao_qa.solver.rules import amounts, comparisons, formulas, shapes, times
 from gaokao_qa.solver.rules.working import Working
 
 _RULES = (
@@ -19,6 +19,9 @@ _RULES = (
     formulas.by_wording,
     amounts.grouping,
     amounts.tally,
+    amounts.spent,
+    comparisons.total,
+    comparisons.share_of_total,
 )
 
 

@@ -16,8 +16,15 @@ _CONVERSION = re.compile(
 )
 _ASKS_REST = re.compile(r"(?:剩|余|多出?)下?(?:多少|几)(\w{0,2})[^,?]{0,4}$")
 _ASKS = re.compile(rf"(?:多少|几)({UNIT}|\w)")
-_GAIN = "又?(?:买[来回进了]|[运飞游跑走开搬拿送抱进转]+[来进入]|接上|加[入上进]|倒[入进]|上来|上车|来了|增加|添|迁入|收入|存入|放[入进]|送给[他她]|给了[他她])"
-_LOSS = "吃[了掉]|喝[了掉]|用[了去掉]|花[了去掉]|卖[了出掉]|[借拿运飞游跑开搬送抱取转][走出去]|走了|下去|下车|剪[去掉下]|减少|迁出|丢了"
+_GAIN = (
+    "买[来回进了]|[运飞游跑走开搬拿送抱进转]+[来进入]|接上|加[入上进]|倒[入进]|"
+    "上来|上车|来了|增加|添|迁入|收入|存入|放[入进]|送给[他她]|给了[他她]"
+)
+_LOSS = (
+    "吃[了掉]|喝[了掉]|用[了去掉]|花[了去掉]|卖[了出掉]|[借拿运飞游跑开搬送抱取转][走出去]|"
+    "走了|下去|下车|剪[去掉下]|减少|迁出|丢了"
+)
+_LEFT = "(?:[^#]*后|现在)?(?:还?剩下?|找回)了?#.{1,3}"
 _NOT_A_TALLY = re.compile(
     "每|各|倍|比|平均|同样|一样|相等|半|分之|原来?有?(?:多少|几)|这时.*#|[剩余]下?#|还有#|现在?有#|后.?#|其中"
 )
@@ -65,6 +72,19 @@ def grouping(problem: Problem) -> list[Working]:
         rounding = rounding_asked(problem)
         return [Working(formula(rounding + "({0}/{1})", total.value, size.value))] if rounding else []
     return []
+
+
+def spent(problem: Problem) -> list[Working]:
+    """An amount, what is left of it, and how much went."""
+    clauses = re.split("[,.;]", problem.sketch)
+    if len(problem.values) != 2 or len({quantity.unit for quantity in problem.quantities} - {""}) != 1:
+        return []
+    has_both = re.search("(?:有|带了?|[长重])#", clauses[0]) and any(re.fullmatch(_LEFT, it) for it in clauses[1:-1])
+    is_asked = re.search(f"(?:{_LOSS}|[看修做]了)(?:多少|几)|多少钱", clauses[-1])
+    is_plain = (
+        not re.search("每|倍|比|各|平均|半|又|两|来|一[只个支本].*多少", problem.sketch) and problem.quantities[1].unit
+    )
+    return [Working(Node("-", *problem.values))] if has_both and is_asked and is_plain else []
 
 
 def tally(problem: Problem) -> list[Working]:
