@@ -93,7 +93,7 @@ def read_class_list(text: str) -> list[Student]:
     for at, (_, line) in enumerate(lines[:_HEADER_WITHIN]):
         for parting in (separator, r"\s+"):
             columns = _columns([fold(heading) for heading in re.split(parting, line)], ())
-            if columns.name is not None:
+            if columns.name is not None and not _STUDENT_NUMBER.search(line):
                 last = len(re.findall(parting, line))  # a space in the last column is part of the name
                 table = [re.split(parting, row, maxsplit=last) if last else [row] for _, row in lines[at + 1 :]]
                 students = (Student(_cell(cells, columns.id), _cell(cells, columns.name)) for cells in table)

@@ -167,6 +167,7 @@ def test_a_sheet_is_marked_once_and_a_suspect_key_stays_out_of_the_bank(teacher,
     assert "此行没有计分" in upload(teacher, paper, sheet).text and not desk.exams.listed()
     home = upload(teacher, paper, sheet, anyway="on").raise_for_status().url.path
     assert upload(teacher, paper, sheet, anyway="on").status_code == 409
+    assert "第 8 题</a>的答案可能有误" in teacher.get(home).text
     assert "待复核的答案" in teacher.get(f"{home}/papers/0").text
     assert "多选 C" in teacher.get(f"{home}/papers/0/questions/8").text
     assert "7 道题" in teacher.post(f"{home}/flow-back").text
@@ -212,7 +213,7 @@ def test_an_unclear_class_list_is_refused(teacher, paper):
 
 
 @given(
-    st.lists(st.tuples(st.text("0179", min_size=1), st.text("张王李伟芳·", min_size=1))),
+    st.lists(st.tuples(st.text("0179", min_size=1), st.text("张李学生·", min_size=1))),
     st.sampled_from(" \t,"),
 )
 def test_a_class_list_reads_back(students, separator):

@@ -150,9 +150,15 @@ def overview(request: Request, desk: AtDesk, exam_id: int) -> Response:
         "answered": desk.exams.answered(exam_id),
         "marked": Marked(held.exam, held.papers, held.scripts) if is_over else None,
         "shared_with": _shares_questions_with(desk, held) if is_over and not held.exam.is_released else [],
+        "suspects": _suspects(held) if is_over else [],
         "unpictured": [item.question.id for paper in held.papers for item in paper if cannot_be_shown(item.question)],
     }
     return page(request, "exam.html", held=held, exam=held.exam, door=desk.door, qr_code=qr_code, **values)
+
+
+def _suspects(held: Held) -> list[tuple[int, str | int]]:
+    """The paper and number of each question whose key should be looked at before results are released."""
+    return [(paper, it.id) for paper in range(len(held.papers)) for it in held.analysis(paper).items if it.suspect_key]
 
 
 def _shares_questions_with(desk: Desk, held: Held) -> list[str]:
