@@ -60,7 +60,7 @@ def _rendering(dump: Path) -> dict[str, float]:
 
 def main(dump: Path, large: Path | None = None) -> None:
     """Write results/speed-build.json. Without a large dump, its earlier figures stay."""
-    results = saved("speed-build") | machine() | {"rendering": _rendering(dump)}
+    results: dict[str, Any] = saved("speed-build") | machine() | {"rendering": _rendering(dump)}
     with tempfile.TemporaryDirectory() as name:
         out, pipelines = Path(name), ["-m", "eval.speed.pipelines"]
         gensim = ["-m", "gensim.scripts.segment_wiki", "-f", dump, "-o", out / "g.json", "-w", cores(), "-m", 0]

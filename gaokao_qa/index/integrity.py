@@ -109,6 +109,7 @@ _TABLE_RULES: dict[str, Callable[[NDArray[Any]], object]] = {
     "words-frequency": np.all,
     "links-frequency": np.all,
     "words-columns": lambda columns: not ((columns[:-2] | columns[1:-1] | columns[2:]) == 0).any(),
+    "title-pages": lambda pages: len(np.unique(pages)) == pages.max() + 1,  # every page has a title
     "passages": lambda spans: (spans[:, 1] < spans[:, 2]).all(),
 }
 
