@@ -11,12 +11,12 @@ from gaokao_qa.cli.terminal import say, say_json
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
 
+_RANKER_FILE = Path("ranker.npz")
+
 
 def train(
     banks: Annotated[list[str], typer.Argument(metavar="BANK...", help="Questions with keys, in any format.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")] = Path(
-        "ranker.npz"
-    ),
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")] = _RANKER_FILE,
     force: options.Force = False,
     index: options.IndexFolder = None,
     retriever: options.RetrieverName = None,
@@ -36,6 +36,8 @@ def train(
       gaokao-qa answer paper.docx --model mine.npz
       gaokao-qa train solved.xlsx --reader local
     """
+    if reader and output != _RANKER_FILE:
+        raise InputError("a mix is kept with the models and used by itself, so --reader takes no --output")
     if reader:
         _train_mix(banks, index, retriever, (reader, llm_url, llm_model), as_json)
         return

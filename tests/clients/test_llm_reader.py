@@ -52,6 +52,12 @@ def test_prose_is_written_for_the_final_choice_when_asked_for(serve):
     assert (result.explanation, result.evidence[0]) == ("西周实行分封制[1]。", SENTENCES[1])
 
 
+def test_prose_that_repeats_a_sentence_cites_it(serve):
+    server = serve(lambda _: chat("正确答案：A. 分封制\n\n解析：西周实行分封制，诸侯世袭。秦朝不然。"))
+    result = ask(server.url, answer=ranked(A=0.97, B=0.03), prose=True)
+    assert (result.explanation, result.evidence[0]) == ("西周实行分封制，诸侯世袭[1]。秦朝不然。", SENTENCES[1])
+
+
 def test_a_claim_that_is_marked_wrong_is_never_given(serve):
     server = serve(lambda _: chat("C"))
     passage = replace(PASSAGE, text="错误说法：秦朝在地方推行分封制。秦朝推行郡县制。")

@@ -9,6 +9,8 @@ from gaokao_qa.score.readers.llm.prompt import pairs_in
 
 _LONGEST_EXPLANATION = 600
 _LEAST_PAIRS, _LEAST_SHARE = 2, 0.2  # of the shorter text's pairs of characters, that the two must have in common
+_BORROWED = 0.6  # of a given sentence's pairs
+_HEADING = re.compile(r"\A\s*(?:(?:正确)?答案[:：][^\n]*\n\s*)?(?:解析[:：])?")
 _SENTENCE_END = re.compile(r"[。！？；]|\Z")
 _OF_THE_TASK = pairs_in("选项 正确 错误 答案 资料 证据 材料 根据 因此 所以 符合题意")
 _RANGE = r"(\d{1,3})(?: ?[-–~至] ?(\d{1,3}))?"
@@ -24,10 +26,21 @@ def excerpt(text: str, length: int = 300) -> str:
 
 
 def whole_sentences(text: str) -> str:
-    """A reply without its Markdown marks, and without a last sentence that the token limit cut short."""
-    plain = plain_markdown(text).strip()
+    """A reply without its Markdown marks, its heading, or a last sentence that the token limit cut short."""
+    plain = _HEADING.sub("", plain_markdown(text)).strip()
     whole = re.match(rf"(?s).*[。！？]”?(?: ?{_BRACKETED})*", plain)
     return whole[0] if whole else plain
+
+
+def with_sources(prose: str, given: Sequence[Evidence]) -> str:
+    """Cites the evidence that a sentence all but repeats, since a small model seldom does so itself."""
+
+    def cited(sentence: re.Match[str]) -> str:
+        said, sources = pairs_in(sentence[1]), enumerate((pairs_in(it.text) for it in given), 1)
+        numbers = [number for number, pairs in sources if len(pairs & said) > _BORROWED * len(pairs)]
+        return sentence[1] + "".join(f"[{number}]" for number in numbers) + sentence[2]
+
+    return prose if _CITATION.search(prose) else re.sub(r"([^。！？]+)([。！？]|\Z)", cited, prose)
 
 
 def bears_on(evidence: str, claim: str) -> bool:

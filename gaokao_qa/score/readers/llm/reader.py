@@ -18,7 +18,7 @@ from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers import Cancelled
 from gaokao_qa.score.readers.llm.cache import Output, cached
 from gaokao_qa.score.readers.llm.completion import ReplyError
-from gaokao_qa.score.readers.llm.excerpts import check_citations, whole_sentences
+from gaokao_qa.score.readers.llm.excerpts import check_citations, whole_sentences, with_sources
 from gaokao_qa.score.readers.llm.mix import Mix, Verdict, mix_for
 from gaokao_qa.score.readers.llm.prompt import choice_prompt, prose_prompt, select_evidence, statement_prompt
 
@@ -110,7 +110,7 @@ class ModelReader:
             prose = self.generate(prose_prompt(question, given, answer.answer or ""), _PROSE_TOKENS)
         except ReplyError:
             return replace(answer, explanation=None)
-        return _with_prose(answer, whole_sentences(prose), given)
+        return _with_prose(answer, with_sources(whole_sentences(prose), given), given)
 
     def _read(self, item: tuple[Question, Answer]) -> Answer:
         self._check()

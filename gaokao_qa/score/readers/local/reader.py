@@ -72,7 +72,7 @@ class LocalModel:
                 return OnnxRuntime(self._converted, self._threads)
             return LlamaCpp(self._path, self._threads)
         except Exception as error:  # ONNX Runtime's errors share no narrower class
-            problem = f"{self._path}: cannot be loaded ({error}); free some memory, or use --reader none"
+            problem = f"{self._path}: cannot be loaded ({error}); it may be damaged, or too large for the free memory"
             advice = "模型无法载入。请关闭其他程序后重试，或重新下载模型。"
             raise InputError(problem, "no_model", advice=advice) from None
 
