@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gaokao_qa.engine import Engine
     from gaokao_qa.plugins import Reader
     from gaokao_qa.questions import Question, Reading
+    from gaokao_qa.score.readers.llm.reader import ModelReader
 
 METHOD_HELP = "best, paper, bm25 or a plug-in, with any settings after a colon: paper:k=10,domain=off."
 _OF_LANGUAGE_MODELS = ("local", "local-closed-book", "llm", "llm-closed-book")
@@ -107,6 +108,9 @@ def reader_named(name: str | None, url: str | None, model: str | None, prose: bo
     """The reader that `--reader` names."""
     from gaokao_qa import plugins
 
+    if name in ("encoder+local", "encoder+llm"):
+        second = cast("ModelReader", reader_named(name.removeprefix("encoder+"), url, model, prose))
+        return second.after(plugins.named("encoder", "reader"))
     if prose and name not in _OF_LANGUAGE_MODELS:
         raise InputError("--prose needs a language model; run `gaokao-qa model fetch`, or use --reader llm")
     if name in ("llm", "llm-closed-book"):

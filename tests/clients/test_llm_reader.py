@@ -65,6 +65,19 @@ def test_a_claim_that_is_marked_wrong_is_never_given(serve):
     assert "推行分封制" not in (prompt := prompt_of(server.requests[0])) and "秦朝推行郡县制。" in prompt
 
 
+def test_another_reader_can_go_first(serve):
+    class ForB:
+        name = "first"
+
+        def read_all(self, items):
+            return (ranked(B=0.8, C=0.01, A=0.19) for _ in items)
+
+    reader = LLMReader(serve(lambda _: chat("C", logprobs=logprobs({"C": 0.6, "B": 0.4}))).url, "small")
+    both = reader.after(ForB())
+    assert (both.name, [it.answer for it in both.read_all([(QUESTION, ANSWER)] * 3)]) == ("first+llm", ["B"] * 3)
+    assert next(reader.read_all([(QUESTION, ANSWER)])).answer == "C"
+
+
 def test_cancelling_stops_one_caller_only(serve):
     server, cancel = serve(lambda _: chat("C")), threading.Event()
     reader = LLMReader(server.url, "small", concurrency=1, cache=False)

@@ -20,6 +20,7 @@ SHIPPED = RANKER.with_name("mixes.json")  # by the beginning of a model's name
 _LETTERS = 4  # that have a bias of their own
 _METHOD_FLOOR, _MODEL_FLOOR = 1e-3, 1e-4  # so that 0 has a logarithm, and neither can wholly silence the other
 _PULL = 4.0  # towards the unfitted weights
+_LETTER_LEEWAY = 0.4  # against the others' 1, so that a small bank's run of one key is not taken for a bias
 _SKIPPING_LEVELS = (0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6)
 _SKIPPING_COST = 0.01  # of log loss, on average over all questions
 
@@ -99,7 +100,9 @@ def columns(scores: Sequence[float] | None, verdict: Verdict) -> Floats:
 def fit_mix(cases: Sequence[Case]) -> Mix:
     """The likeliest weights, and the lowest confidence from which skipping the model costs next to nothing."""
     right = [np.arange(len(case.scores)) == case.key for case in cases]
-    weights = fit_conditional_logit([columns(it.scores, it.verdict) for it in cases], right, Mix().weights, _PULL)
+    leeway = Mix(1, 1, 1, 1, [_LETTER_LEEWAY] * _LETTERS).weights
+    matrices = [columns(case.scores, case.verdict) * leeway for case in cases]
+    weights = fit_conditional_logit(matrices, right, Mix().weights / leeway, _PULL) * leeway
     method, model, statements, vote, *letters = weights.round(3).tolist()
 
     def skipping_from(sure: float) -> tuple[int, float]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from itertools import tee
 from threading import Event
 from typing import Any, Protocol, Self, runtime_checkable
 
@@ -13,6 +14,7 @@ import numpy as np
 from gaokao_qa.answer import Answer, Evidence
 from gaokao_qa.common import network
 from gaokao_qa.common.probability import shares, softmax
+from gaokao_qa.plugins import Reader, name_of
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import analyse
 from gaokao_qa.score.readers import Cancelled
@@ -59,6 +61,7 @@ class ModelReader:
         self.name = f"{name}-closed-book" if closed_book else name
         self.model, self.mix = model, mix or mix_for(model.name)
         self.closed_book, self._prose, self._cache, self._cancel = closed_book, prose, cache, Event()
+        self._first: Reader | None = None
 
     def until(self, cancel: Event) -> Self:
         """A reader of the same loaded model, whose work ends in Cancelled once the event is set."""
@@ -66,8 +69,17 @@ class ModelReader:
         reader._cancel = cancel
         return reader
 
+    def after(self, first: Reader) -> Self:
+        """A reader of the same model, which mixes it with what another reader has made of the method's scores."""
+        reader = copy(self)
+        reader.name, reader._first = f"{name_of(first)}+{self.name}", first
+        return reader
+
     def read_all(self, items: Iterable[tuple[Question, Answer]]) -> Iterator[Answer]:
         """The revised answers, lazily and in order. Raises InputError if the model cannot serve any question."""
+        if self._first:
+            asked, items = tee(items)
+            items = zip((question for question, _ in asked), self._first.read_all(items), strict=True)
         if self.model.concurrency == 1:
             return map(self._read, items)
         return network.concurrently(self._read, items, self.model.concurrency)
