@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from gaokao_qa.questions.formats.printed.page import Page, Piece, around, body_size, line_of, rows_of
 
@@ -12,6 +12,7 @@ _OUTER_MARGIN = 0.07
 _MOST_HEAD_LINES = 3
 _LEAST_COLUMN_LINES = 5
 _LEAST_GUTTER = 0.3  # in ems
+_TITLE_SIZE = 1.2  # times the page's type
 _MOST_SPLITS = 3
 _PAGE_WORDS = re.compile(r".{0,40}第\s*\d+\s*页[^。]{0,30}|(?i:page) \d+.{0,9}")
 _PAGE_NUMBER = re.compile(r"[-—–· ]*\d{1,3}(?: ?/ ?\d{1,3})?[-—–· ]*")
@@ -65,21 +66,19 @@ def _key(row: list[Piece], page: Page) -> tuple[str, int]:
 
 def _columns(pieces: list[Piece], splits: int = 0) -> Iterator[list[Piece]]:
     """The parts of a page that are each read from top to bottom. A title may span columns."""
-    if not pieces:
+    gutters = _gutters(pieces) if pieces and splits < _MOST_SPLITS else []
+    cuts = [[(band, _sides(band, gutter)) for band in _bands(pieces, gutter)] for gutter in gutters]
+    best = max(cuts, key=lambda cut: sum(len(band) for band, sides in cut if sides), default=[])
+    if not any(sides for _, sides in best):
+        yield pieces
         return
-    for gutter in _gutters(pieces) if splits < _MOST_SPLITS else ():
-        bands = _bands(pieces, gutter)
-        sides = [_sides(band, gutter) for band in bands]
-        if any(sides):
-            for are_split, group in groupby(zip(bands, sides, strict=True), lambda pair: bool(pair[1])):
-                for part in (
-                    [side for _, both in group for side in both]
-                    if are_split
-                    else [[piece for band, _ in group for piece in band]]
-                ):
-                    yield from _columns(part, splits + 1)
-            return
-    yield pieces
+    for are_split, group in groupby(best, lambda pair: bool(pair[1])):
+        if are_split:
+            parts = [side for _, sides in group for side in sides]
+        else:
+            parts = [[piece for band, _ in group for piece in band]]
+        for part in parts:
+            yield from _columns(part, splits + 1)
 
 
 def _gutters(pieces: list[Piece]) -> list[float]:
@@ -98,13 +97,15 @@ def _gutters(pieces: list[Piece]) -> list[float]:
     ]
     if len(stretches) > 1 and stretches[0][0] < stretches[1][0]:
         dips.append(stretches[0])
-    return [x for _, x in sorted(dips)[:4]]
+    return [x for _, x in sorted(dips)[:6]]
 
 
 def _bands(pieces: list[Piece], gutter: float) -> list[list[Piece]]:
     """The page cut across into stretches whose lines all cross a gutter, or all leave it clear."""
 
     def crosses(row: list[Piece]) -> bool:
+        if id(row) in titles:
+            return True
         start = row[0].left
         for last, piece in pairwise([row[0], *row]):
             start = piece.left if piece.left - last.right > _LEAST_GUTTER * piece.size else start
@@ -114,6 +115,8 @@ def _bands(pieces: list[Piece], gutter: float) -> list[list[Piece]]:
 
     rows = rows_of(piece for piece in pieces if not piece.is_block) + [[it] for it in pieces if it.is_block]
     rows.sort(key=lambda row: around(row).top)
+    least = _TITLE_SIZE * body_size(pieces)
+    titles = set(map(id, takewhile(lambda row: all(piece.size > least for piece in row), rows)))
     return [[piece for row in band for piece in row] for _, band in groupby(rows, crosses)]
 
 
@@ -131,7 +134,7 @@ def _sides(band: list[Piece], gutter: float) -> tuple[list[Piece], ...]:
     starts = sum(bool(_NUMBERED.match(line) or _OPTION.match(line)) for line in map(line_of, right_rows))
     is_full = max(around(row).width for row in left_rows) > 0.6 * (around(right).left - around(left).left)
     is_prose = len(right_rows) >= 2 * _LEAST_COLUMN_LINES or len(left_rows) >= 3 * _LEAST_COLUMN_LINES
-    has_words = any(re.search(r"\w.*\w", piece.text) and not piece.text.startswith("[图") for piece in right)
+    has_words = any(it.rows or (re.search(r"\w.*\w", it.text) and not it.text.startswith("[图")) for it in right)
     is_column = starts > 2 * paired or (not paired and is_full and is_prose and has_words)
     return (left, right) if is_column else ()
 

@@ -4,12 +4,14 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from gaokao_qa.questions.formats.notation import fraction
 from gaokao_qa.questions.formats.printed.page import Box, Piece, around, line_of, rows_of
 
+_LEAST_FILLED = 0.25  # of a table's cells; a chart's grid is emptier
 _STARTS_ITEM = re.compile(r"[A-H][.．、]|\d{1,3}[.．、](?!\d)|[①-⑩【]")
 
 
@@ -37,7 +39,7 @@ def table_in(rules: Sequence[Box], pieces: Sequence[Piece], size: float) -> Piec
     box = around(rules)
     upright = [rule for rule in rules if rule.height > rule.width]
     flat = [rule for rule in rules if rule.height <= rule.width]
-    xs = _distinct([box.left, box.right, *(rule.x for rule in upright if rule.height > size / 2)], size / 2)
+    xs = _distinct([box.left, box.right, *(rule.x for rule in upright if rule.height > size / 2)], size / 4)
     ys = _distinct([box.top, box.bottom, *(rule.y for rule in flat if rule.width > size / 2)], size / 2)
     if len(xs) < 3 or len(ys) < 3:
         return None
@@ -49,10 +51,20 @@ def table_in(rules: Sequence[Box], pieces: Sequence[Piece], size: float) -> Piec
         while row and not _is_ruled(flat, Box(piece.x, ys[row], piece.x, ys[row]), size):
             row -= 1
         cells[row, column].append(piece)
-    is_closed = all(_length(flat, y, size) > 0.9 * box.width for y in (box.top, box.bottom))
-    if not is_closed or len(cells) < min(len(xs), len(ys)) - 1:
+    starts = [  # for each row, the columns at which its cells start
+        [at for at, x in enumerate(xs[:-1]) if not at or _is_ruled(upright, Box(x, y, x, y), size)]
+        for y in ((top + bottom) / 2 for top, bottom in pairwise(ys))
+    ]
+    is_closed = min(_length(flat, box.top, size), 4 * _length(flat, box.bottom, size)) > box.width / 2
+    if not is_closed or len(cells) < max(3, _LEAST_FILLED * sum(map(len, starts))):
         return None
-    rows = ["\t".join(_cell_text(cells[y, x]) for x in range(len(xs) - 1)) for y in range(len(ys) - 1)]
+    columns = [list(range(len(xs) - 1))] * len(starts)
+    if len(xs) - 1 > max(map(len, starts)) or min(right - left for left, right in pairwise(xs)) < size:
+        columns = [  # several tables touch, each with columns of its own
+            [at for at, after in pairwise([*row, len(xs) - 1]) if cells[y, at] or xs[after] - xs[at] > size]
+            for y, row in enumerate(starts)
+        ]
+    rows = ["\t".join(_cell_text(cells[y, x]) for x in row) for y, row in enumerate(columns)]
     return Piece.at(box, "", size, rows)
 
 
