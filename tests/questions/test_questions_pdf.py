@@ -85,6 +85,11 @@ def test_options_side_by_side_are_not_columns():
     assert lines(page) == wanted
 
 
+def test_an_option_that_runs_past_the_margin():
+    page = column(60, 200, ["甲" * 20] * 6 + ["A．分封制", "度", "2．下一题"]) + text(210, 308, "B．郡县制")
+    assert lines(page)[-2:] == ["A．分封制\tB．郡县制度", "2．下一题"]
+
+
 def test_a_key_that_recurs_at_the_top_of_pages_is_no_running_head():
     assert lines(*[text(60, 60, "【答案】A")] * 3) == ["【答案】A"] * 3
 
@@ -148,7 +153,8 @@ def test_a_photo_of_too_many_pixels():
         parse_questions(file.getvalue())
 
 
-def test_damage_gives_nothing_but_an_input_error():
+def test_damage_gives_nothing_but_an_input_error(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
     draw, whole = random.Random(0), pdf(column(60, 200, PAPER) + red(300, 210, 100, 70) + rule(60, 400, 99, 400))
     for _ in range(150):
         data = bytearray(whole)

@@ -97,7 +97,7 @@ def test_random_equations_keep_their_value():
                 (math(a, "+", b), first + second),
                 (m("f", num=a, den=b), first / second),
                 (math(m("f", num=a, den=b), "y"), first / second * sympy.Symbol("y")),
-                (m("sSup", e=a, sup="2"), first**2),
+                (m("sSup", e=m("d", e=a), sup="2"), first**2),
                 (math("3", m("d", e=a)), 3 * first),
             ]
         )
@@ -105,7 +105,7 @@ def test_random_equations_keep_their_value():
     cases = [equation(3) for _ in range(100)]
     lines = word_document(with_body("".join(f"<w:p><m:oMath>{xml}</m:oMath></w:p>" for xml, _ in cases)), "a").lines
     for text, (_, value) in zip(lines, cases, strict=True):
-        source = text.replace("²²", "**22").replace("²", "**2 ")
+        source = text.replace("²", "**2 ")
         read = parse_expr(source, transformations=(*standard_transformations, implicit_multiplication))
         assert (read - value).subs({"x": 11, "y": 13}) == 0, text
 
@@ -116,7 +116,7 @@ def test_random_equations_keep_their_value():
         (run("3") + field(r"eq \f(1,2)"), "3又1/2"),
         (field(r"EQ \f(\r(3),2)+\r(3,x＋1)"), "√3/2+∛(x＋1)"),
         (field(r"eq \b\lc\[\rc\)(\a\vs4\al\co1(0，\f(π,2)))"), "[0，π/2)"),
-        (run("SO") + field(r"eq \o\al(2－,4)"), "SO₄²⁻"),
+        (run("SO") + field(r"eq \o\al(2－,4)"), "SO4²⁻"),
         (field(r"eq \o\ac(○,11)"), "⑪"),
         (field(r"eq \o(=====,\s\up7(高温))"), "=====(高温)"),
         (field(r'EQ \* jc2 \* "Font:宋体" \* hps10 \o\ad(\s\up 9(chá),茶)'), "茶"),

@@ -13,11 +13,16 @@ _MOST_HEAD_LINES = 3
 _LEAST_COLUMN_LINES = 5
 _LEAST_GUTTER = 0.3  # in ems
 _TITLE_SIZE = 1.2  # times the page's type
+_LEAST_FULL_LINES = 3  # that show where a column's margin is
 _MOST_SPLITS = 3
 _PAGE_WORDS = re.compile(r".{0,40}第\s*\d+\s*页[^。]{0,30}|(?i:page) \d+.{0,9}")
 _PAGE_NUMBER = re.compile(r"[-—–· ]*\d{1,3}(?: ?/ ?\d{1,3})?[-—–· ]*")
 _NUMBERED = re.compile(r"\d{1,3}\s*[.．、](?!\d+\b[^年世])")
 _OPTION = re.compile(r"(?<![A-Za-z])([A-H])\s*[.．、]")
+_HAN = re.compile("[\u4e00-\u9fff]")
+_OPENS_PART = re.compile(
+    r"^(?:[一二三四五六七八九十][、.．]|第.{1,3}(?:卷|部分)|阅?读|材料|[下如右]图)|答案|解析|回答|完成|选择题"
+)
 _CONTENT = re.compile(
     r"[(（]?(?:[A-H]|\d{1,3})\s*[.．、)）]|[【\[]?(?:答案|解析|分析|详解|解答|点评|点睛|考点)|故选|[①-⑩]|[(（)）\s]+$"
 )
@@ -129,8 +134,11 @@ def _sides(band: list[Piece], gutter: float) -> tuple[list[Piece], ...]:
     left_rows, right_rows = rows_of(left), rows_of(right)
     if len(left_rows) < _LEAST_COLUMN_LINES or around(right).top - around(left).top > 8 * size:
         return ()
-    beside = [(row, _row_beside(row, left_rows)) for row in right_rows]
-    paired = sum(_continues(line_of(other), line_of(row)) for row, other in beside if other)
+    left_lines = [*map(line_of, left_rows), ""]
+    beside = [(line_of(row), at) for row in right_rows if (at := _row_beside(row, left_rows)) is not None]
+    paired = sum(
+        _continues(left_lines[at], line) and not _continues(left_lines[at], left_lines[at + 1]) for line, at in beside
+    )
     starts = sum(bool(_NUMBERED.match(line) or _OPTION.match(line)) for line in map(line_of, right_rows))
     is_full = max(around(row).width for row in left_rows) > 0.6 * (around(right).left - around(left).left)
     is_prose = len(right_rows) >= 2 * _LEAST_COLUMN_LINES or len(left_rows) >= 3 * _LEAST_COLUMN_LINES
@@ -139,8 +147,8 @@ def _sides(band: list[Piece], gutter: float) -> tuple[list[Piece], ...]:
     return (left, right) if is_column else ()
 
 
-def _row_beside(row: list[Piece], others: list[list[Piece]]) -> list[Piece] | None:
-    return next((it for it in others if abs(it[0].baseline - row[0].baseline) < row[0].size / 2), None)
+def _row_beside(row: list[Piece], others: list[list[Piece]]) -> int | None:
+    return next((at for at, it in enumerate(others) if abs(it[0].baseline - row[0].baseline) < row[0].size / 2), None)
 
 
 def _continues(left: str, right: str) -> bool:
@@ -165,9 +173,23 @@ def _column_lines(pieces: list[Piece]) -> Iterator[str]:
     before: dict[int, list[Piece]] = {}
     for block in apart:
         before.setdefault(_place(block, lines, heights), []).append(block)
-    for at in range(len(lines) + 1):
+    edges = sorted(around(row).right for row in rows)[-_LEAST_FULL_LINES:]
+    held = ""
+    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
         yield from _block_lines(before.get(at, []))
-        yield from lines[at : at + 1]
+        is_full = len(rows) > 2 * _LEAST_FULL_LINES and min(around(row).right, edges[0]) > edges[-1] - 1.1 * row[0].size
+        if is_full and at + 1 < len(lines) and at + 1 not in before and _is_cut_option(held + line, lines[at + 1]):
+            held += line
+        else:
+            yield held + line
+            held = ""
+    yield from _block_lines(before.get(len(lines), []))
+
+
+def _is_cut_option(line: str, following: str) -> bool:
+    """Whether options side by side run on past the margin. Their tabs hide from the parser that the line is full."""
+    is_mid_word = _HAN.match(line[-1:]) and _HAN.match(following)
+    return bool(is_mid_word and re.search(r"\t[B-H]\s*[.．、]", line) and not _OPENS_PART.search(following))
 
 
 def _labelled_row(picture: Piece, rows: list[list[Piece]]) -> list[Piece] | None:

@@ -29,7 +29,7 @@ def touching(boxes: Sequence[Box], gap: float) -> list[list[Box]]:
             across = (left <= box.right + gap) & (right >= box.left - gap)
             near = np.flatnonzero(free & across & (top <= box.bottom + gap) & (bottom >= box.top - gap))
             free[near] = False
-            group += [boxes[at] for at in near]
+            group += [boxes[at] for at in near.tolist()]
         groups.append(group)
     return groups
 

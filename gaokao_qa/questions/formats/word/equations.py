@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from gaokao_qa.questions.formats.notation import FORMULA, bracketed, fraction, lowered, raised, settled, symbol
+from gaokao_qa.questions.formats.notation import FORMULA, bracketed, fraction, lowered, raised, symbol
 from gaokao_qa.questions.formats.word.package import attribute, tag_of
 
 _WRAPPERS = "oMath e num den sub sup deg lim fName r box borderBox ins moveTo sdt sdtContent smartTag"
@@ -49,7 +49,8 @@ def equation_text(element: Any) -> str:
             return _root(part("deg"), part("e"))
         case "sSup" | "sSub" | "sSubSup":
             base = part("e")
-            base = bracketed(base) if re.search(r"[^\s(\[{|][-+−×÷/].*[^)\]}|]$", settled(base)) else base
+            is_stacked = any(tag_of(it) in ("f", "sSup") for it in element.iterfind("{*}e/*"))
+            base = bracketed(base) if is_stacked else base
             return base + lowered(part("sub"), base) + raised(part("sup"))
         case "sPre":
             return raised(part("sup")) + lowered(part("sub")) + part("e")
@@ -166,8 +167,8 @@ def _drawn(switch: str, options: str, texts: list[str], before: str) -> str:
 
 def _overstruck(texts: list[str], is_left: bool) -> str:
     """Texts printed over each other: a circled number, a charge over an index, pinyin, or a reaction's conditions."""
-    plain = [re.sub(r"^[_^](?:\((.*)\)|(.*))$", lambda it: it[1] or it[2] or "", text) for text in texts]
-    plain = [unicodedata.normalize("NFKC", text) for text in plain]
+    unmarked = [re.sub(r"^[_^](?:\((.*)\)|(.*))$", lambda it: it[1] or it[2] or "", text) for text in texts]
+    plain = [unicodedata.normalize("NFKC", text) for text in unmarked]
     if len(texts) == 2 and plain[0] in ("○", "◯", "〇"):
         number = int(plain[1]) if plain[1].isdecimal() else 0
         return chr(ord("①") + number - 1) if 1 <= number <= 20 else f"({plain[1]})"
