@@ -73,11 +73,12 @@ class Incoming(NamedTuple):
 
 
 class Finder:
-    """Searches a bank, and keeps its signatures in memory until it changes."""
+    """Searches a bank, and keeps its signatures, counts and duplicates in memory until it changes."""
 
     def __init__(self, bank: Bank, corpus: Corpus | None = None) -> None:
         self._bank, self._corpus = bank, corpus
         self._kept: tuple[str | None, Shortlist] = (None, Shortlist([], []))
+        self._counted: tuple[str | None, dict[str, Counter[str]]] = (None, {})
         self._compared: tuple[str | None, list[Question], list[Duplicate]] = (None, [], [])
 
     def browse(self, wanted: Filter, offset: int = 0, limit: int = 20) -> Found:
@@ -99,14 +100,10 @@ class Finder:
 
     def counts(self) -> dict[str, Counter[str]]:
         """For each of LABELS, how many questions have each value; "" counts those without one."""
-        columns = [QUESTIONS.c[name] for name in LABELS]
-        counted = sql.select(sql.func.count(), *columns).where(QUESTIONS.c.is_deleted == sql.false()).group_by(*columns)
-        found = {name: Counter[str]() for name in LABELS}
         with self._bank.database.read() as connection:
-            for count, *labels in connection.execute(counted):
-                for name, label in zip(LABELS, labels, strict=True):
-                    found[name][label or ""] += count
-        return found
+            if (state := connection.scalar(_STATE)) != (kept := self._counted)[0]:
+                self._counted = kept = (state, _counts(connection))
+        return {name: Counter(kept[1].get(name, ())) for name in LABELS}
 
     def similar(self, query: Question | int, count: int = 5) -> list[tuple[Question, Match]]:
         """The questions most like one of the bank's, given by its id, or like any other."""
@@ -154,3 +151,13 @@ class Finder:
                 found = connection.execute(signed.order_by(CONTENTS.c.id)).all()
                 self._kept = kept = (state, Shortlist([row[0] for row in found], [row[1] for row in found]))
         return kept[1]
+
+
+def _counts(connection: sql.Connection) -> dict[str, Counter[str]]:
+    columns = [QUESTIONS.c[name] for name in LABELS]
+    counted = sql.select(sql.func.count(), *columns).where(QUESTIONS.c.is_deleted == sql.false()).group_by(*columns)
+    found = {name: Counter[str]() for name in LABELS}
+    for count, *labels in connection.execute(counted):
+        for name, label in zip(LABELS, labels, strict=True):
+            found[name][label or ""] += count
+    return found
