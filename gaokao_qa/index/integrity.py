@@ -104,11 +104,7 @@ _TABLE_RULES: dict[str, Callable[[NDArray[Any]], object]] = {
     "-keys": lambda keys: keys.all() and _ascends(keys),
     "-starts": _ascends,
     "record-starts": lambda starts: starts[1:].all(),
-    "words-starts": np.any,
     "-weights": lambda weights: (weights > 0).all(),
-    "words-frequency": np.all,
-    "links-frequency": np.all,
-    "words-columns": lambda columns: not ((columns[:-2] | columns[1:-1] | columns[2:]) == 0).any(),
     "title-pages": lambda pages: len(np.unique(pages)) == pages.max() + 1,  # every page has a title
     "passages": lambda spans: (spans[:, 1] < spans[:, 2]).all(),
 }
@@ -119,7 +115,8 @@ def _looks_whole(path: Path) -> bool:
     try:
         if path.suffix == ".npy":
             table = map_array(path)
-            return all(rule(table) for ending, rule in _TABLE_RULES.items() if path.stem.endswith(ending))
+            rules = [rule for ending, rule in _TABLE_RULES.items() if path.stem.endswith(ending)]
+            return all(rule(table) for rule in rules) and _agrees_with_its_columns(path)
         if path.name in (layout.RECORDS, layout.STUBS):
             return is_unbroken(path)
         if path.suffix in (".txt", ".json"):
@@ -129,6 +126,23 @@ def _looks_whole(path: Path) -> bool:
         return _has_its_crc(path)
     except (ValueError, EOFError, LookupError, TypeError):
         return False
+
+
+def _agrees_with_its_columns(path: Path) -> bool:
+    """Whether the vectors' starts end where their columns do, and each term is in as many rows as its frequency."""
+    kind, _, part = path.stem.partition("-")
+    columns_file = path.with_name(f"{kind}-columns.npy")
+    if part not in ("columns", "starts", "frequency") or not columns_file.exists():
+        return True
+    columns = map_array(columns_file)
+    if part == "starts":
+        return bool(map_array(path)[-1] == len(columns))
+    if kind == "categories" or (part == "frequency" and columns.nbytes > _MOST_UNSEALED_BYTES):
+        return True  # a category's frequency counts its subcategories' pages too
+    frequency = map_array(path.with_name(f"{kind}-frequency.npy"))
+    counted = np.zeros(len(frequency), np.uint32)
+    np.add.at(counted, columns, np.uint32(1))
+    return np.array_equal(counted, frequency)
 
 
 def _has_its_crc(path: Path) -> bool:

@@ -6,6 +6,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from dumps import dump_xml
 from typer.testing import CliRunner
@@ -166,6 +167,16 @@ def test_damage_to_a_version_1_index_is_seen_without_checksums(tmp_path, pattern
         with pytest.raises(layout.Damaged):
             open_layers(folder)
         path.write_bytes(data)
+
+
+def test_a_version_1_term_that_only_a_dropped_page_had_is_no_damage(tmp_path):
+    folder = shutil.copytree(V1, tmp_path / "index")
+    (data,) = folder.glob("data-*")
+    for part, last in (("keys", 2**64 - 1), ("frequency", 0)):
+        table = np.load(data / f"words-{part}.npy")
+        np.save(data / f"words-{part}.npy", np.append(table, table.dtype.type(last)))
+    sizes = {path.name: path.stat().st_size for path in data.glob("words-*")}
+    assert integrity.damaged_files(data, {"sizes": sizes}) == []
 
 
 def test_a_damaged_starter_in_the_cache_is_built_again(tmp_path, monkeypatch):

@@ -68,7 +68,8 @@ def test_a_version_1_index_is_searched_in_every_way(folder):
 
 
 @pytest.mark.parametrize("method", ["best", "paper", "bm25"])
-def test_a_version_1_index_and_ranker_answer(folder, method):
+def test_a_version_1_index_and_ranker_answer(folder, method, monkeypatch):
+    monkeypatch.setattr("gaokao_qa.index.locate.starter_layers", list)  # the answer must come from its own pages
     question = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制"]}
     assert Engine.open(folder, model=V1 / "ranker.npz").answer(question, method).answer == "B"
 
