@@ -147,9 +147,9 @@ def export(
     Example:
       gaokao-qa bank export bank.xlsx
     """
-    from gaokao_qa.bank.exporting import bank_bytes, check_suffix
+    from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes, check_suffix
 
-    suffix = check_suffix(file)
+    suffix = check_suffix(file, EXPORT_SUFFIXES)
     with stored_bank(database) as bank:
         questions = bank.questions()
         Output(file, "bank export", [bank.database.file], force).write(bank_bytes(questions, suffix))

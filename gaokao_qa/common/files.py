@@ -10,6 +10,7 @@ import uuid
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -35,7 +36,7 @@ def read_bytes(path: str | Path) -> bytes:
     """The content of a file, or of standard input for "-"."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = b"".join(islice(iter(lambda: file.read(2**20), b""), (MAX_FILE_BYTES >> 20) + 1))
     except OSError as error:
         raise InputError(
             f"{path}: {error.strerror}", "cannot_open", advice="打不开这个文件。请检查文件名和权限。"

@@ -10,6 +10,7 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.questions.fields import sort_fields
 from gaokao_qa.questions.formats.document import untagged
 from gaokao_qa.questions.groups import questions_in
+from gaokao_qa.questions.paper.options import split_options
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry, Reading
 
@@ -54,7 +55,8 @@ def _named(error: InputError, record: Any, position: int) -> InputError:
 
 
 def _placed(reason: InputError, entry: Entry, name: str, is_kept: bool) -> InputError:
-    words = " ".join(untagged(reason.opening[:200]).encode(errors="replace").decode().split())
+    stem = split_options(untagged(reason.opening[:300]).encode(errors="replace").decode())[0]
+    words = " ".join(stem.split())
     opening = words[:_OPENING] + "…" * (len(words) > _OPENING)
     where = [entry.sheet and f"sheet {entry.sheet}", opening and f"question {reason.question}: {opening}"]
     error = InputError.at(name, entry.line, reason, ", ".join(filter(None, where)))

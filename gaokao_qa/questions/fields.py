@@ -17,18 +17,18 @@ _NAMES = {
     "label golden ans key correct target",
     "explanation": "explanation 解析 答案解析 试题解析 题目解析 详解 解答 分析 analysis answeranalysis solution",
     "subject": "subject 学科 科目 學科",
-    "set": "set",
+    "set": "set 题集",
     "type": "type 题型 题目类型 试题类型 类型 題型 qtype questiontype",
-    "gold_pages": "goldpages",
+    "gold_pages": "goldpages 依据条目",
     "topic": "topic 专题 章节 单元 模块 chapter",
     "lesson": "lesson 所属课 课",
     "knowledge_points": "knowledgepoints knowledgepoint knowledgepointroutes 知识点 考点 知識點 knowledge",
     "difficulty": "difficulty 难度 难易度 难易程度 难度等级 试题难度 難度",
-    "needs_figure": "needsfigure",
-    "multi_select": "multiselect",
+    "needs_figure": "needsfigure 需要配图",
+    "multi_select": "multiselect 是否多选",
     "pictures": "pictures",
     "parts": "subquestions questions 小题",
-    "extra": "extra",
+    "extra": "extra 其他",
     # These are kept in `extra`, under the name on the left.
     "grade": "grade 年级",
     "points": "points score marks 分值 分数 满分",
@@ -36,6 +36,7 @@ _NAMES = {
     "correct_rate": "correctrate 正确率 得分率 通过率 答对率 难度系数",
     "responses": "responses 作答人数 答题人数 作答次数 人数",
     "theme": "theme 主题 情境",
+    "source": "source 来源 试题来源 题目来源 出处",
     "equation": "equation 算式 方程 列式",
 }
 _FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
@@ -67,6 +68,7 @@ def field_of(name: object) -> tuple[str, int] | None:
     """The field that a key or column heading names, and the name's rank.
 
     An option's field is its letter; "A?" says whether that option is right, and "key 1" holds a part of the key.
+    "pictures 001" holds a part of the pictures' data, between two #, as a cell is too small for the whole.
     """
     text = unicodedata.normalize("NFKC", str(name)[:80]).strip().lower()
     whole = _SPACING.sub("", text)
@@ -82,6 +84,8 @@ def _field_named(plain: str) -> tuple[str, int] | None:
         sign = option[2] or option[3] or option[4]
         place = max(signs.find(sign) for signs in ("abcdefghij", "123456789", "一二三四五六七八九"))
         return chr(ord("A") + place) + "?" * bool(option["flag"]), int(bool(option["keylike"]))
+    if part := re.fullmatch(r"图片数据(\d{1,3})", plain):
+        return f"pictures {part[1]:0>3}", 0
     if part := _KEY_PART.fullmatch(plain):
         return f"key {part[1]}", 0
     return next(((field, LOOSE) for field, pattern in _PATTERNS.items() if re.fullmatch(pattern, plain)), None)

@@ -13,11 +13,13 @@ from gaokao_qa.questions.cues import is_multi_select, needs_figure
 from gaokao_qa.questions.formats.document import picture_from_uri, picture_uri
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
 from gaokao_qa.questions.paper.options import cut_options, split_options, without_labels
-from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Question
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Picture, Question
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.syllabus import lesson_named
 
 Report = Callable[[InputError], None]
+NO_OPTIONS = "无"
+LIST_SEPARATORS = {"gold_pages": ";；|\n", "knowledge_points": ",，;；、|\n"}
 _PICTURE_FIELD = re.compile(
     r"(?i)(?:question_?)?(?:pic(?:ture)?|im(?:age|g)|figure)s?(?:_?(?:url|path|file)s?|_?\d)?"
     r"|(?:题[目干]|试题)?图片.{0,2}|[配附插题]图"
@@ -30,7 +32,7 @@ _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "correct_rate": values.rate_of,
     "theme": text_of,
     "equation": text_of,
-    "source": text_of,
+    "source": lambda value: value,
 }
 
 
@@ -75,7 +77,9 @@ def build(
     if difficulty is None and "difficulty" in fields:
         extra["difficulty"] = text_of(fields["difficulty"])
     if "extra" in fields:
-        extra |= fields["extra"] if isinstance(fields["extra"], dict) else {"extra": fields["extra"]}
+        given = values.json_in(fields["extra"], "{")
+        extra |= given if isinstance(given, dict) else {"extra": given}
+    lists = {name: values.items_of(fields[name], marks) for name, marks in LIST_SEPARATORS.items() if name in fields}
     try:
         key = values.key_of(fields.get("answer"), options)
     except InputError as error:
@@ -92,20 +96,25 @@ def build(
         subject=subject and (subject_in(subject) or subject),
         set=group,
         type=kind,
-        gold_pages=values.items_of(fields["gold_pages"], ";；|\n") if "gold_pages" in fields else (),
+        gold_pages=lists.get("gold_pages", ()),
         explanation=explanation,
         topic=topic,
-        knowledge_points=values.items_of(fields["knowledge_points"], ",，;；、|\n")
-        if "knowledge_points" in fields
-        else (),
+        knowledge_points=lists.get("knowledge_points", ()),
         difficulty=difficulty,
-        needs_figure=_needs_figure(stem, options, extra) if figure is None else values.flag_of(figure),
+        needs_figure="pictures" in fields or _needs_figure(stem, options, extra)
+        if figure is None
+        else values.flag_of(figure),
         multi_select=is_multi_select(stem, kind) if several is None else values.flag_of(several),
         extra=extra,
         lesson=known_lesson.id if known_lesson else lesson,
-        pictures=tuple(map(picture_from_uri, text_of(fields["pictures"]).split("\n"))) if "pictures" in fields else (),
+        pictures=_pictures(fields),
         passage=passage,
     )
+
+
+def _pictures(fields: dict[str, Any]) -> tuple[Picture, ...]:
+    parts = sorted(name for name in fields if name.startswith("pictures"))
+    return tuple(map(picture_from_uri, "".join(text_of(fields[name]).strip("#") for name in parts).split()))
 
 
 def _needs_figure(stem: str, options: dict[str, str], extra: dict[str, Any]) -> bool:
@@ -118,6 +127,8 @@ def _read_text(
     fields: dict[str, Any], need_options: bool, numbered: bool
 ) -> tuple[str, dict[str, str], dict[str, Any]]:
     """The stem, the options, and the fields that were typed among them."""
+    if fields.get("options") == NO_OPTIONS:
+        fields = fields | {"options": {}}
     text, options = text_of(fields.get("stem")), _listed_options(fields)
     check_length(text, *options.values())
     has_open_key = not need_options and "answer" in fields and not values.split_key(text_of(fields["answer"]))[0]
@@ -196,7 +207,7 @@ def _check(name: str, stem: str, options: dict[str, str], need_options: bool) ->
 def to_record(question: Question) -> dict[str, Any]:
     """A question as a JSON object that reads back equal. Fields that say nothing are left out."""
     implied = {
-        "needs_figure": _needs_figure(question.stem, question.options, question.extra),
+        "needs_figure": bool(question.pictures) or _needs_figure(question.stem, question.options, question.extra),
         "multi_select": is_multi_select(question.stem, question.type),
     }
     options, texts = dict(question.options), [text for _, text in sorted(question.options.items())]

@@ -43,17 +43,25 @@ def text_of(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def json_in(value: Any, opening: str) -> Any:
+    """The list or object in a cell that holds JSON with this opening; any other value as it is."""
+    if isinstance(value, str) and value.startswith(opening):
+        with suppress(ValueError):
+            return orjson.loads(value)
+    return value
+
+
 def items_of(value: Any, separators: str) -> tuple[str, ...]:
     """The items of a list, or of a cell that holds several."""
+    value = json_in(value, '["')
     items = value if isinstance(value, list | tuple) else re.split(f"[{separators}]", text_of(value))
     return tuple(filter(None, map(text_of, items)))
 
 
 def options_of(text: str) -> list[str]:
     """The options in a cell that lists them without labels: as a program prints a list, or between separators."""
-    with suppress(ValueError):
-        if text.startswith("["):
-            return list(map(text_of, orjson.loads(text)))
+    if isinstance(listed := json_in(text, "["), list):
+        return list(map(text_of, listed))
     if _PRINTED_LIST.fullmatch(text):
         return [quoted[1:-1].strip() for quoted in re.findall(_QUOTED, text)]
     separator = next((found[0] for pattern in _SEPARATORS if (found := pattern.search(text))), "\n")

@@ -99,7 +99,7 @@ class _Page:
                 text = f"{_BREAK}{label}. {text.lstrip()}"
             inner += text + _SPACES.sub(" ", child.tail or "")
         if tag in ("sup", "sub"):
-            return raised(inner) if tag == "sup" else lowered(inner)
+            return raised(inner) if tag == "sup" else lowered(inner, before="x")
         if tag == "u" and not inner.strip():
             return "____"
         return f"{_BREAK}{inner}{_BREAK}" if tag in _BLOCKS else inner

@@ -19,7 +19,7 @@ _GIFT = re.compile(
     r"(?m)^\$CATEGORY:|^::[^\n]{0,200}?::|(?<![\w\\^}])\{\s*+[=~][^{}]*?[^\\{}][=~]|\{\s*+[=~]\S[^{}]*?\s[=~]\S"
 )
 _ASIDE = re.compile(r"(?m)^[ \t]*+(?://.*+|\$CATEGORY:(?P<category>.*+))")
-_PARAGRAPH = re.compile(r"(?m)(?:^[ \t]*+\S.*+\n?)++")
+_PARAGRAPH = re.compile(r"(?m)^[ \t]*+\S.*+(?:(?<!\})\n[ \t]*+\S.*+)*+")  # up to a blank line, or a closing brace
 _QUESTION = re.compile(r"(?s)\s*+(?:::(?P<name>.*?)::)?+(?P<before>[^{}]*+)\{(?P<answers>[^{}]*+)\}(?P<after>[^{}]*+)")
 _ANSWER = re.compile(r"(?P<sign>[=~])\s*+(?:%(?P<weight>-?\d+(?:\.\d+)?)%)?(?P<text>[^=~#]*+)(?:#[^=~]*+)?")
 _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")

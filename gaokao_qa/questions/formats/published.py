@@ -24,7 +24,7 @@ def flatten(fields: dict[str, Any], extra: dict[str, Any]) -> None:
     options = fields.get("options")
     if isinstance(options, dict) and isinstance(options.get("text"), list):
         options = options["text"]
-    elif isinstance(options, dict) and all(isinstance(flag, bool) for flag in options.values()):
+    elif isinstance(options, dict) and options and all(isinstance(flag, bool) for flag in options.values()):
         options = list(map(list, options.items()))
     _join_key(fields, options)
     if isinstance(options, list):

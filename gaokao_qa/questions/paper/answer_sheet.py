@@ -31,10 +31,11 @@ class AnswerSheet:
         self.reports: list[Entry] = []
 
     def add(self, entry: Entry, number: int) -> None:
-        """Give a question its id, which is "1#2" for the second one numbered 1."""
+        """Give a question its id, unless a note has: "1#2" for the second one numbered 1."""
         same = self._entries[number]
         same.append(entry)
-        entry.record["id"] = number if len(same) == 1 else f"{number}#{len(same)}"
+        noted = entry.record.get("id", number if len(same) == 1 else f"{number}#{len(same)}")
+        entry.record["id"] = int(noted) if re.fullmatch(r"0|[1-9]\d{0,14}", str(noted)) else noted
         if entry.record["passage"] and "explanation" in entry.record:
             self._share_explanation(entry, number)
         if not entry.is_open:
@@ -114,7 +115,7 @@ class AnswerSheet:
             return False
         if not earlier and not is_open:
             self._report_unused(block.line, number, key)
-        elif not waiting:
+        elif not waiting and not repeats:
             self.reports.append(Entry.left_out(block.line, f"{number}. {body or key}"))
         for entry in sorted(waiting, key=lambda entry: entry.is_open != is_open)[:1]:
             self._annotated.add(id(entry))

@@ -10,8 +10,8 @@ from gaokao_qa.questions.formats.document import MARK
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.context import classify
 from gaokao_qa.questions.paper.keys import BARE_KEYS
-from gaokao_qa.questions.paper.layout import BLANK, is_broken, is_full, is_unfinished, width_of
-from gaokao_qa.questions.paper.lines import Line
+from gaokao_qa.questions.paper.layout import BLANK, NARROWEST, is_broken, is_full, is_unfinished, width_of
+from gaokao_qa.questions.paper.lines import Line, is_typed_section, read_line
 from gaokao_qa.questions.paper.notes import first_note
 from gaokao_qa.questions.paper.parts import ESSAY_WORDING, PART
 from gaokao_qa.questions.passages import cue_in
@@ -24,6 +24,7 @@ _ROW_LABELS = re.compile(r"A[.．、]\s?A(?:\s|B|$)")  # options that only name 
 _FIRST_POINT = re.compile(r"[】：:]\s*1\s?([.．、])(?!\d)")  # of a list that starts on the line of its tag
 _PICTURES = re.compile(rf"(?:{MARK.pattern}\s*|图\s?[\d甲乙丙丁]{{1,2}}\s*)+")
 _BARE_LABEL = re.compile(r"[(（]?[A-H][.．、)）]?")
+_EXPLAINING = re.compile(r"(?:分析|点拨|点评|点睛|思路|解释|提示|理由)[:：]|本题(?:主要)?考查")
 _SENTENCE_END = tuple("。．”）)]")
 _PASSAGE_START = ("材料", "阅读", "【材料", "读", "下图", "如图", "[图")
 
@@ -90,6 +91,8 @@ class Cutter:
             self._take_keys(line)
         elif self._in_keys and not block and BARE_KEYS.fullmatch(line.text):
             self.key_lines.append(line)
+        elif block and line.starts_part and _ONE_KEY.fullmatch(line.text) and self._awaits_key(block):
+            self._add(block, read_line(line.at, f"答案：{line.text}"), f"答案：{line.text}")
         elif line.number is not None and self._starts_question(line, line.number):
             self._share(self._close(following=line.text), line.number)
             self._start(line, line.number, [])
@@ -105,7 +108,8 @@ class Cutter:
         block = self._open
         is_done = not block or block.has_options or block.has_notes
         in_passage = line.cue_follows and any(it.text.endswith(("：", ":", "。")) for it in self._loose[-1:])
-        if line.kind == "keys" or (not is_done and line.options_follow) or (in_passage and line.kind != "section"):
+        in_stem = not is_done and line.options_follow
+        if line.kind == "keys" or ((in_stem or in_passage) and not is_typed_section(line)):
             return False
         if line.kind in ("title", "heading", "rubric"):
             is_past_options = block and block.has_options and not block.has_notes and not block.parts_go_on
@@ -124,6 +128,12 @@ class Cutter:
             self._notice_at = 0 if line.kind == "notice" else None
             self._in_keys = self._in_keys or line.kind == "key heading"
         return True
+
+    def _awaits_key(self, block: Block) -> bool:
+        """Whether a letter alone on a line is the key, and not the rest of an option such as "维生素"."""
+        last = block.lines[-1]
+        is_whole = not _BARE_LABEL.fullmatch(last) and not (self._edge and width_of(last) >= self._edge)
+        return block.has_options and not block.has_notes and is_whole
 
     def _is_notice(self, line: Line, reached: int) -> bool:
         counts_again = line.number is not None and not line.may_be_decimal and line.number <= reached
@@ -170,7 +180,7 @@ class Cutter:
             is_next = number == current + 1 and (line.next_choice or 0) > number
             return goes_on and self._point > 0 and not is_next
         if line.options_follow or not block.has_notes:
-            return False
+            return block.has_notes and goes_on and line.mark != block.mark and line.next_choice == current + 1
         return goes_on or number == 1 or line.next_choice == current + 1
 
     def _starts_unnumbered(self, block: Block, line: Line) -> bool:
@@ -200,7 +210,7 @@ class Cutter:
     def _add(self, block: Block, line: Line, text: str) -> None:
         if line.has_note and block.has_options and not (block.has_notes or line.has_label or block.parts_go_on):
             self._end_options(block)
-            if line.note_at or any(it.has_verdict for it in self._loose):  # an explanation without a tag
+            if line.note_at or _explains(self._loose):  # an explanation without a tag
                 block.lines.append("【解析】")
         block.lines += [*(it.text for it in self._loose), text]
         self._loose.clear()
@@ -229,7 +239,7 @@ class Cutter:
                 del self._loose[:own]
             else:
                 self._end_options(block, wanted, following)
-                if not wanted and any(it.has_verdict for it in self._loose) and not self._loose[0].cue_follows:
+                if not wanted and _explains(self._loose) and not self._loose[0].cue_follows:
                     block.lines += ["【解析】", *(it.text for it in self._loose)]
                     self._loose = []
         loose, self._open, self._loose = self._loose, None, []
@@ -260,14 +270,15 @@ class Cutter:
         last, text = block.lines[-1], line.text
         if _BARE_LABEL.fullmatch(last) or is_unfinished(last, text):
             return True
-        if surely or (_PICTURES.fullmatch(text) and not MARK.search(last)) or cue_in(text):
+        if surely or (_PICTURES.fullmatch(text) and not MARK.search(last)) or cue_in(text) or _explains([line]):
             return False
         options = block.stem_and_options()[1][-2000:]
         marks = [it for it in labels(options) if it.weight > 2]
         lengths = [len(options[one.end : other.start].strip()) for one, other in pairwise(marks)]
         reached = len(options[marks[-1].end :].strip()) if marks else 0
         usual = sum(lengths) / len(lengths) if lengths else reached
-        fits = abs(reached + len(text) - usual) <= abs(reached - usual)
+        may_be_wrapped = width_of(last) >= max(NARROWEST, self._edge) or len(text) < 5
+        fits = may_be_wrapped and abs(reached + len(text) - usual) <= abs(reached - usual)
         is_alone = sum(it.weight > 2 for it in labels(last)) < 2
         at_edge = is_broken(last) and (width_of(last) >= self._edge if self._edge else is_alone and is_full(last))
         if wanted or line.cue_follows:
@@ -301,6 +312,10 @@ class Cutter:
         if lines and not (self.blocks or self.titles or self._section) and _may_be_title(lines[0].text):
             self.titles.append(lines.pop(0).text)
         self.left_out += [line for line in lines if not line.text.replace(" ", "").isdigit()]  # or a page number
+
+
+def _explains(lines: list[Line]) -> bool:
+    return any(line.has_verdict or _EXPLAINING.match(line.text) for line in lines)
 
 
 def _is_choice(block: Block) -> bool:

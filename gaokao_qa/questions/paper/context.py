@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from statistics import median
 
-from gaokao_qa.questions.paper.layout import is_broken, joined, may_continue, width_of
-from gaokao_qa.questions.paper.lines import Line, lines_in
+from gaokao_qa.questions.paper.layout import NARROWEST, is_broken, joined, may_continue, width_of
+from gaokao_qa.questions.paper.lines import Line, is_typed_section, lines_in
 from gaokao_qa.questions.paper.numbering import with_hidden_numbers
 from gaokao_qa.questions.passages import cue_in
 
 _EXPLANATION = ("【详解", "【解答", "【分析", "【解析")
 _GRID_ROW = re.compile(r"[|\s]*(?:答\s?案|选\s?项)[:：|\s]*")
 _TO_CANDIDATES = re.compile("考生|本试?卷|可能用到")
+_NUMBER_CELLS = re.compile(r"\d{1,3}(?:\t\d{1,3})++")
+_KEY_CELLS = re.compile(r"[A-H]++(?:\t[A-H]++)++")
 _KEY_CELL = re.compile("[A-H]{1,6}")
-_NARROWEST = 26  # half-width characters in a printed column
 _NEAR_EDGE = 0.88
 
 
@@ -23,7 +24,10 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     lines = [line for at, text in enumerate(texts, 1) for line in lines_in(at, text) if line.kind != "furniture"]
     lines = list(_with_key_rows(lines))
     for above, line in pairwise(lines):
-        if above.kind == "keys" and _GRID_ROW.fullmatch(line.text):
+        if _KEY_CELLS.fullmatch(line.text) and _NUMBER_CELLS.fullmatch(above.text):
+            above.text, line.text = f"题号\t{above.text}", f"答案\t{line.text}"
+            above.kind, above.number, line.kind, line.has_label, line.first_label = "keys", None, "keys", False, -1
+        elif above.kind == "keys" and _GRID_ROW.fullmatch(line.text):
             line.kind = "keys"  # the empty row of an answer grid, and no heading
     verdict_follows = False
     for line in reversed(lines):
@@ -73,8 +77,8 @@ def _look_ahead(lines: list[Line]) -> None:
         if is_numbered:
             next_choice = line.number if options_follow else next_choice
             options_follow = cue_follows = False
-        elif line.kind in ("section", "key heading") and not options_follow:
-            next_choice = None
+        elif is_typed_section(line) or (line.kind in ("section", "key heading") and not options_follow):
+            next_choice, options_follow, cue_follows = None, False, False
         if line.text:
             options_next, starts_part = line.first_label == 0, line.number is not None or bool(line.kind)
             below = line.text if line.number is None else ""
@@ -86,7 +90,7 @@ def _edge(lines: list[Line]) -> float:
         width
         for line, below in pairwise(lines)
         if below.is_plain and not line.has_label and not line.kind and is_broken(line.text)
-        if may_continue(below.text) and (width := width_of(line.text)) >= _NARROWEST
+        if may_continue(below.text) and (width := width_of(line.text)) >= NARROWEST
     ]
     if not broken:
         return 0

@@ -85,6 +85,8 @@ def _part_entries(whole: Entry, passage: str, parts: list[str]) -> Iterator[Entr
 
 def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
     """Whether a block is meant as a choice question, so that it is an error if it cannot be read as one."""
+    if "options" in notes:  # 【选项】无
+        return False
     if len(body) > MAX_QUESTION_CHARACTERS:
         return not is_open_type(block.section[:16])
     run, has_parts = option_labels(body), _PARTS.search(body)

@@ -13,7 +13,8 @@ _RUN = re.compile(
 )
 _LIST = re.compile(rf"{_HEADING}\|?\s*+(?:{_RUN.pattern}[\s,;。.、|/]*+)++")
 BARE_KEYS = re.compile(r"[A-H]++(?:[\s,，、;；]++[A-H]++)*+[。.]?")  # in the questions' order, without numbers
-_MAY_BE_KEYS = re.compile(r"[\W\dA-HＡ-Ｈ_一二三单多项选择题参考标准答案第至到号目次序]++")
+_SMALL_LETTERS = re.compile(r"(?:\d{1,3}[.、] ?[a-d]{1,4}(?:\s++|$)){2,}+|(?:\d{1,3}[-~]\d{1,3}[ :]*+[a-d]{3,}+\s*+)++")
+_MAY_BE_KEYS = re.compile(r"[\W\da-dA-HＡ-Ｈ_一二三单多项选择题参考标准答案第至到号目次序]++")
 _NUMBERS = re.compile(r"[|\s]*+(?:题\s?[号目次]|序号)[:|\s]*+(?:\d{1,6}[|\s]*+)++|[|\s]*+(?:\d{1,3}(?:[|\s]++|$)){5,}+")
 _LETTERS = re.compile(
     r"[|\s]*+(?:(?:答\s?案|选项)[:|\s]*+(?:[A-H](?:[,、]?[A-H])*+(?:[|\s]++|$)){2,}+|答\s?案[|\t][|\s]*+|(?:[A-H]++(?:[|\s]++|$)){5,}+)"
@@ -21,7 +22,8 @@ _LETTERS = re.compile(
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    plain = unicodedata.normalize("NFKC", text)
+    return plain.upper() if _SMALL_LETTERS.fullmatch(plain) else plain
 
 
 def is_key_line(text: str) -> bool:

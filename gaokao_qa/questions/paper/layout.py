@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 FULL_LINE = 24  # characters; a shorter line was ended by its author
+NARROWEST = 26  # half-width characters in a printed column
 _WIDE = "\u3400-\u9fff，。、；：？！“”‘’《》（）．"
 _ENDED = tuple("。？！：:?!)）|]")
 _ITEM = re.compile(r"[①-⑳|]|[(（]\d+[)）]|\d+[.．、)](?!\d)|材料[一二三四\d]")
@@ -40,7 +41,7 @@ def may_continue(line: str) -> bool:
 def is_unfinished(line: str, below: str) -> bool:
     """Whether punctuation shows that a line goes on below."""
     is_open = any(line.count(left) > line.count(right) and right in below for left, right in ("“”", "（）", "《》"))
-    return is_open or line.endswith(tuple("，、（“《—→+=")) or below.startswith(tuple("，。、；）”》"))
+    return is_open or line.endswith(tuple("，、（“《—→+=")) or below.startswith((*"，。、；）”》→", "——"))
 
 
 def joined(line: str, below: str) -> str:

@@ -66,6 +66,11 @@ class Line:
         return bool(self.text) and not (self.kind or self.has_label or self.has_note) and self.number is None
 
 
+def is_typed_section(line: Line) -> bool:
+    """Whether a line heads a section and names its type, as no line of a stem would."""
+    return line.kind == "section" and bool(re.search("题|选择|[单多]选|卷", line.text[:16]))
+
+
 def lines_in(at: int, text: str) -> Iterator[Line]:
     """A paragraph's lines. Questions and headings that run together get a line each."""
     for part in respelt(text).split("\n"):

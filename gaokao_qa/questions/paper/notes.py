@@ -24,12 +24,24 @@ _BRACKETED_TAGS = {
     "subject": "学科",
     "lesson": "所属课",
     "extra": "其他",
+    "id": "编号",
+    "options": "选项",
+    "set": "题集",
+    "gold_pages": "依据条目",
+    "multi_select": "是否多选",
+    "needs_figure": "需要配图",
+    "grade": "年级",
+    "minutes": "用时",
+    "correct_rate": "正确率 难度系数 得分率",
+    "responses": "作答人数",
+    "theme": "主题",
+    "equation": "算式",
 }
 _FIELDS = {tag: field for table in (_TAGS, _BRACKETED_TAGS) for field, tags in table.items() for tag in tags.split()}
 _BARE = "|".join(" ".join(_TAGS.values()).split())
 _TAG = re.compile(
     rf"""[【\[〖][ ]?(?P<bracketed>{"|".join(_FIELDS)})[:：]?[ ]?[】\]〗][:：]? | (?=【小?问?\d+题?详解】)
-    | [(（]?(?P<bare>{_BARE})(?:[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
+    | [(（]?(?:[该此]题)?(?P<bare>{_BARE})(?:[是为]?[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
     | ^(?P<short>答[:：]?|选[:：]?|本题应?选|应选|答案应?选|(?i:key|ans|correct[ ]answer)[:：])
       [ ]?(?=[A-H]+项?[。.]?[ ]*$)
     | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故本?题?选[:：]?[ ]?[A-H])""",
@@ -43,6 +55,8 @@ _CONCLUSION = re.compile(
     r"(?:故选择?|答案应?[为是选]|本题应?选|正确选项[为是]|(?:^|(?<=[，。；,\s]))(?:所以|因此|因而|综上)?应?该?选择?)"
     r"[:：\s]*+([A-H](?:[、 ]?[A-H])*+)(?![A-Za-z])(?!项?[的则就会时不错])"
 )
+# "B正确" is not taken for the key, as the stem may ask for the false option.
+_FITTING = re.compile(r"(?<![A-Za-z、])([A-H](?:、?[A-H])*+) ?(?:选?项)?符合题意")
 _OPENING_KEY = re.compile(r"([A-H]{1,4})(?:[。\u3000]|$)(?!项|正确|错)")  # "解析：C。因为…"
 NUMBER = (
     r"(?:第 ?(?P<named>\d{1,4}) ?小?题[.．、:：]?|[【〖](?:例题?|题|第)? ?(?P<bracketed>\d{1,6}) ?题?[】〗][.．、]?"
@@ -71,6 +85,8 @@ def first_note(text: str) -> int | None:
     options_start = None
     for tag in _TAG.finditer(text):
         start = tag.start()
+        if text.startswith(("单选", "多选"), tag.end() + text.startswith(" ", tag.end())):
+            return start
         if not tag["bare"] or not text[start - 1 : start].strip() or split_key(text[tag.end() : tag.end() + 12])[0]:
             return start
         if options_start is None:
@@ -86,10 +102,14 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     if start is None:
         return text, {}
     body, notes = text[:start], dict[str, Any]()
-    tags = [tag for tag in _TAG.finditer(text, start) if tag[0] or tag.start() == start]
+    tags = [tag for tag in _TAG.finditer(text, start) if tag.start() == start or _parts_notes(text, tag)]
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
         field = "answer" if tag["short"] else _FIELDS.get(tag[tag.lastgroup or 0], "explanation")
         note = text[tag.end() : end].strip()
+        if field == "options" and note != "无":
+            body, note = f"{body}\n{note}", ""
+        elif field in ("type", "difficulty"):
+            note = note.partition("|")[0]
         if field != "explanation" and (run := option_labels(note)) and run[0].start and not option_labels(body):
             body, note = f"{body}\n{note[run[0].start :]}", note[: run[0].start].strip()
         if note and field == "explanation":
@@ -104,9 +124,18 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     return body, notes
 
 
+def _parts_notes(text: str, tag: re.Match[str]) -> bool:
+    """Inside an explanation, "故选B", "解：" and "所以答案是B" are its own words."""
+    before = text[tag.start() - 1]
+    if tag[0].startswith("解") and len(tag[0]) == 2 and not tag["alone"]:
+        return text[: tag.start()].rstrip().endswith("】")
+    return bool(tag[0]) and not (tag["bare"] and not re.search("[:：]", tag[0]) and "一" <= before <= "鿿")
+
+
 def concluded_key(explanation: str) -> str | None:
     """The key of an explanation that ends in "故选B"."""
     keys = {split_key(found)[0] for found in _CONCLUSION.findall(explanation)}
+    keys = keys or {split_key(found)[0] for found in _FITTING.findall(explanation)}
     return keys.pop() if len(keys) == 1 else None
 
 

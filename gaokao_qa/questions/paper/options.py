@@ -7,7 +7,9 @@ from gaokao_qa.questions.formats.document import FIGURE
 from gaokao_qa.questions.labels import ENUMERATION, LABEL, Label, labels, option_labels, rank_of
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 
-_PLAIN_LABEL = re.compile(r"[A-J](?:[.．]|、(?=[一-鿿]))\s*+(?![A-Za-z])")  # not "B.C. 221" or "A、B两地"
+_PLAIN_LABEL = re.compile(
+    r"[A-J][.．]\s*+(?![A-Za-z])|(?:[A-J]、|[(（][A-J][)）])\s*+[一-鿿]"
+)  # not "B.C. 221" or "A、B两地"
 _WRONG_LETTER = re.compile(  # A N C D
     r"(?<!\S)A([.．])[^.．]{1,80}\s(?P<second>[BI-Z])\1[^.．]{1,80}\s(?P<third>[CI-Z])\1[^.．]{1,80}\sD\1"
 )

@@ -15,7 +15,8 @@ def is_essay(text: str, run: list[Label], key: str) -> bool:
     starts = [part.start() for part in PART.finditer(text)]
     if not run or not starts or starts[0] > run[0].start or _NAMES_A_PART.match(text, run[0].end):
         return False
-    return starts[-1] > run[0].start or bool(ESSAY_WORDING.search(text) or PART.match(key))
+    goes_on = starts[-1] > run[0].start or len(option_labels(text[: starts[-1]])) > 2
+    return goes_on or bool(ESSAY_WORDING.search(text) or PART.match(key))
 
 
 def choice_parts(text: str) -> tuple[str, list[str]]:

@@ -11,7 +11,7 @@ _RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x
 )
 _REPLACED = _INVISIBLE | _RADICALS
 _ODD = re.compile(f"[{''.join(map(chr, _REPLACED))}]")
-_MAY_CHANGE = re.compile(r"[$\\\[［]|菁优|解析|详解|\d +[\d.．、]")
+_MAY_CHANGE = re.compile(r"[$\\\[［*√✓✔]|【选项|菁优|解析|详解|\d +[\d.．、]")
 _REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -28,6 +28,8 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
             r"\1【答案】\2【解析】\3",
         ),
         (r"(?m)^([A-H]{1,4})[ \u3000\t.．]*+(?=[【\[]?(?:解析|详解)[】\]:：])", r"【答案】\1 "),
+        (r"(?m)^[*√✓✔]([A-H][.．、].*)", r"\1√"),
+        (r"【选项】(?!无$)", ""),
         (r"(?m)^(?:- )?\[([ xX])\] ([A-H][.．、].*)", lambda box: box[2] + "√" * (box[1] != " ")),
     ]
 ]
