@@ -26,7 +26,9 @@ def files() -> dict[str, bytes]:
     """The example bank's choice questions, over and over."""
     bank = read_questions(Path(__file__).parents[2] / "examples/bank.csv", need_options=False)
     choices = cycle(it for it in bank if it.is_single_choice and it.answer)
-    questions = [replace(it, id=at, stem=f"第{at}号：{it.stem}") for at, it in zip(range(1, COUNT + 1), choices, strict=False)]
+    questions = [
+        replace(it, id=at, stem=f"第{at}号：{it.stem}") for at, it in zip(range(1, COUNT + 1), choices, strict=False)
+    ]
     paper = "\n".join(_typed(question, "\n") for question in questions)
     texts = {
         "an option a line.txt": paper,

@@ -121,7 +121,7 @@ def _json(value: object) -> str:
 
 
 def _row(question: Question) -> dict[str, Any]:
-    row = _cells(question, has_columns=True) | {"stem": question.own_stem}
+    row: dict[str, Any] = _cells(question, has_columns=True) | {"stem": question.own_stem}
     row |= row.pop("options")
     if not question.options and (question.own_stem[:1].isdigit() or split_options(question.own_stem)[1]):
         row["options"] = NO_OPTIONS  # or the stem would be read as a numbered question with options
@@ -141,4 +141,4 @@ def _notes(question: Question, number: int) -> list[str]:
     printed = ("stem", "passage", "options" if question.options else "", "id" if question.id == number else "")
     labels = [name for name in _HEADINGS if name not in (*printed, "answer", "explanation")]
     names = ["answer", *labels, "explanation"]
-    return [f"【{_HEADINGS[name]}】{cells[name]}" for name in names if name in cells]
+    return [f"【{_HEADINGS[name]}】{cells[name]}" for name in names if name in cells] + [""]  # parts it from a passage

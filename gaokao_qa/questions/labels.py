@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 LABEL = re.compile(
     r"""(?=[(（\[【A-JＡ-Ｊa-h])(?: [(（\[【][ ]?(?P<bracketed>[A-JＡ-Ｊa-h])[ ]?[)）\]】][.．、]?
@@ -38,6 +39,7 @@ def rank_of(letter: str) -> int:
     return (ord(letter) & 31) - 1
 
 
+@lru_cache(2)  # a question's text is looked at several times in a row
 def labels(text: str) -> list[Label]:
     """Every possible label, in order. The letters of "A、B、C三地" are none."""
     found = []
@@ -61,7 +63,12 @@ def _is_latin(char: str) -> bool:
 def option_labels(text: str) -> list[Label]:
     """The likeliest run of labels A, B, C, ...: the heaviest, best in one style and after the blank."""
     runs: dict[int, dict[str, tuple[float, list[Label]]]] = {-1: {"": (0.0, [])}}
-    for label in labels(text):
+    found = labels(text)
+    if len(found) > 2 and all(
+        it.rank == at and it.is_sure and it.style == found[0].style for at, it in enumerate(found)
+    ):
+        return found  # there is nothing to choose between
+    for label in found:
         for score, run in runs.get(label.rank - 1, {}).values():
             if _may_follow(run, label):
                 score += label.weight + _bonus(text, run, label)

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from questions.layouts import essence, lay_out
 
-from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes
+from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, SUFFIXES, bank_bytes
 from gaokao_qa.export import Section, paper_document
 from gaokao_qa.questions import Question, parse_questions, read_questions
 from gaokao_qa.questions.passages import together
@@ -17,7 +17,9 @@ from gaokao_qa.questions.question import Picture
 
 BANK = read_questions(Path(__file__).parents[2] / "examples/bank.csv", need_options=False)
 CHOICES = [it for it in BANK if it.is_single_choice and it.answer]
-GROUP = parse_questions("某镇产茶。据此完成7～8题。\n7. 气候是 A.湿 B.干 C.冷\n8. 地形是 A.丘陵 B.沙漠 C.冰原").questions
+GROUP = parse_questions(
+    "某镇产茶。据此完成7～8题。\n7. 气候是 A.湿 B.干 C.冷\n8. 地形是 A.丘陵 B.沙漠 C.冰原"
+).questions
 
 
 def assert_reads_back(questions, seed):
@@ -52,8 +54,12 @@ def test_an_edited_stem_leaves_its_group():
 
 AWKWARD = [
     Question("某港结冰。\n港口在", {"A": "=北方", "B": "A、B两地"}, "007", "A", passage="某港结冰。", lesson="h1.3"),
-    Question("某港结冰。\n封冻期在", {"A": "0.50", "B": "1/2", "C": "无"}, 99, "AC", passage="某港结冰。", multi_select=True),
-    Question("1.5米的绳子，选 A. 剪 B. 折", {}, 100, "A", knowledge_points=("夏、商", "周"), extra={"x": [1], "题干": "旧"}),
+    Question(
+        "某港结冰。\n封冻期在", {"A": "0.50", "B": "1/2", "C": "无"}, 99, "AC", passage="某港结冰。", multi_select=True
+    ),
+    Question(
+        "1.5米的绳子，选 A. 剪 B. 折", {}, 100, "A", knowledge_points=("夏、商", "周"), extra={"x": [1], "题干": "旧"}
+    ),
     Question("如图，甲地是", {"A": "山", "B": "海"}, 101, subject="chinese", extra={"source": "期中", "备注": "甲"}),
 ]
 
@@ -66,7 +72,7 @@ def test_an_export_reads_back_equal(suffix):
     assert [it.passage for it in reading.questions] == [it.passage for it in questions]
 
 
-@pytest.mark.parametrize("suffix", EXPORT_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_an_export_keeps_pictures(suffix):
     from PIL import Image
 

@@ -20,6 +20,7 @@ from gaokao_qa.questions.values import split_key
 _LARGEST_GROUP = 4  # of questions on a passage that does not give their numbers
 _ONE_KEY = re.compile(r"[A-H]+")
 _ENDS_AT_KEY = re.compile(r"[:：】\]\s][A-H]+[。.]?$")
+_LABELLING = re.compile(r"【(?:难度|难度系数|知识点|题型|来源|分值|专题)】.")  # notes of one line
 _ROW_LABELS = re.compile(r"A[.．、]\s?A(?:\s|B|$)")  # options that only name the rows of a table above them
 _FIRST_POINT = re.compile(r"[】：:]\s*1\s?([.．、])(?!\d)")  # of a list that starts on the line of its tag
 _PICTURES = re.compile(rf"(?:{MARK.pattern}\s*|图\s?[\d甲乙丙丁]{{1,2}}\s*)+")
@@ -222,7 +223,7 @@ class Cutter:
             is_essay = is_open_type(block.section[:16]) or ESSAY_WORDING.search("".join(block.lines))
             block.parts_go_on = block.has_parts and bool(is_essay)
         block.has_options = block.has_options or line.holds_options or (line.has_label and not line.has_verdict)
-        block.ends_at_key = line.has_note and bool(_ENDS_AT_KEY.search(text[-12:]))
+        block.ends_at_key = line.has_note and bool(_ENDS_AT_KEY.search(text[-12:]) or _LABELLING.match(text))
         if line.has_note:
             block.has_notes, point = True, _FIRST_POINT.search(text[:200])
             self._point, self._point_mark = (1, point[1].replace("．", ".")) if point else (0, "")
@@ -309,6 +310,7 @@ class Cutter:
             self._leave_out(lines)
 
     def _leave_out(self, lines: list[Line]) -> None:
+        lines = lines if self.blocks else [line for line in lines if not _PICTURES.fullmatch(line.text)]  # logos
         if lines and not (self.blocks or self.titles or self._section) and _may_be_title(lines[0].text):
             self.titles.append(lines.pop(0).text)
         self.left_out += [line for line in lines if not line.text.replace(" ", "").isdigit()]  # or a page number
@@ -338,6 +340,8 @@ def _own_lines(block: Block, loose: list[str], wanted: bool) -> int:
     if block.ends_at_key:
         return 0
     start = len(loose) - 1 if cue is None else cue
-    while start > 0 and (is_full(loose[start - 1]) or loose[start].startswith(("①", "据此", "[图", "完成"))):
+    while start > 0 and (
+        is_full(loose[start - 1]) or loose[start].startswith(("①", "据此", "[图", "完成", "读图", "（"))
+    ):
         start -= 1
-    return gap if gap < start and wanted else start
+    return gap if gap < start and (wanted or loose.count("") == 1) else start

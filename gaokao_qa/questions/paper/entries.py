@@ -16,7 +16,7 @@ from gaokao_qa.questions.paper.keys import miscounted
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 from gaokao_qa.questions.paper.lines import Line
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes
-from gaokao_qa.questions.paper.parts import choice_parts, is_essay
+from gaokao_qa.questions.paper.parts import PART, choice_parts, is_essay
 from gaokao_qa.questions.passages import ADDED_CUE, cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
@@ -24,6 +24,7 @@ from gaokao_qa.questions.reading import Entry
 _CHOICE_STEM = re.compile(r"[(（]\s*+[A-H]?\s*+[)）][。．]?\s*+(?:$|①)|下列[^。]{0,40}的是")
 _PARTS = re.compile(r"(?m)^[(（][12][)）]|_{3}")
 _LONGEST_FOOTER = 40
+_OPTION_A = re.compile(r"\sA[.．]")
 _ASKS = re.compile(r"[？?]|多少|_{3}|[(（]\s*+[)）]")
 
 
@@ -89,7 +90,10 @@ def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
         return False
     if len(body) > MAX_QUESTION_CHARACTERS:
         return not is_open_type(block.section[:16])
-    run, has_parts = option_labels(body), _PARTS.search(body)
+    has_parts = _PARTS.search(body) or (block.has_parts and PART.search(body))
+    if not has_parts and _OPTION_A.search(body) and not is_open_type(block.section[:16]):
+        return True
+    run = option_labels(body)
     if is_essay(body, run, notes.get("answer", "")):
         return False
     if is_open_type(block.section[:16]):

@@ -20,6 +20,7 @@ _RUN_ON = re.compile(
 )
 _POINTS = re.compile(r"\s?[(（]\s?\d+\s?分")
 _ASKS = re.compile(r"(?![A-H]\b)(?:(?!\s\d+[.．、]\D).){6,400}?[(（]\s*+[)）]\s*+(?:A[.．、]|$)")
+_LONGEST_KEY_HEADING = 12
 _VERDICT = re.compile(r"[A-H] *(?:选?项)?(?:错误?|正确|不符合)|(?:错误|正确|符合题意|排除)[；;。]|故选")
 _PLAIN_OPTION = re.compile(
     r"([A-H])[.．、] ?[^A-JＡ-Ｊa-h【\[〖答解选难题分考识详错正排符]++"
@@ -144,6 +145,8 @@ def read_line(at: int, text: str) -> Line:
     line.note_at = note = first_note(head)
     if note != 0:
         _read_labels(line, head[:note])
+    if note == 0 and len(head) > _LONGEST_KEY_HEADING:
+        return line
     if line.number is None or line.may_be_decimal or "答" in head or "试" in head or "笔" in head:
         line.kind = kind_of(head[:200])
     if line.kind in ("section", "rubric", "heading") and not line.holds_options and not line.has_verdict:
