@@ -104,7 +104,8 @@ async def _solved(request: Request, service: Service, asked: Asked) -> list[tupl
             questions = (await read_upload(request, asked, need_options=False)).questions
     with watching(request) as gone:
         solving = ((question, _solution(service, question)) for question in questions)
-        solved = [pair async for some in in_turns(request, solving, gone, uses_reader=False) for pair in some]
+        turns = in_turns(request, solving, len(questions), gone, uses_reader=False)
+        solved = [pair async for some in turns for pair in some]
     return solved if any(solution.values or solution.confidence for _, solution in solved) else []
 
 

@@ -15,6 +15,7 @@ from gaokao_qa.score.readers import Cancelled
 
 Result = TypeVar("Result")
 SHORT_BODY_BYTES = 32 * 2**10  # a whole paper as text
+SHORT_PAPER = 60  # questions
 _TURN_SECONDS = 0.05
 _READING_AT_ONCE, _WHOLE_AT_ONCE = 8, 2
 
@@ -23,7 +24,8 @@ class Turns:
     """A server's queues. The engine uses about one core however many threads it has, while a reader may only wait."""
 
     def __init__(self) -> None:
-        self.engine, self.reader = CapacityLimiter(1), CapacityLimiter(_READING_AT_ONCE)
+        self.short, self.long = CapacityLimiter(1), CapacityLimiter(1)  # papers; one question needs no queue
+        self.reader = CapacityLimiter(_READING_AT_ONCE)
         self.whole = Semaphore(_WHOLE_AT_ONCE)  # for long work that cannot be cut into turns
 
 
@@ -56,29 +58,28 @@ async def at_once(request: Request, is_long: bool, work: Callable[[], Result]) -
 
 
 async def in_turns(
-    request: Request, items: Iterator[Result], gone: Event, uses_reader: bool
+    request: Request, items: Iterator[Result], count: int, gone: Event, uses_reader: bool
 ) -> AsyncIterator[list[Result]]:
-    """The items of a slow iterator, a turn's worth at a time. The first turn jumps the queue."""
+    """The `count` items of a slow iterator, a turn's worth at a time, in the queue for work of that size."""
 
-    def turn() -> tuple[list[Result], bool]:
+    def turn() -> list[Result]:
         taken, deadline = [], time.monotonic() + _TURN_SECONDS
         if gone.is_set():
             raise Cancelled
         for item in items:
             taken.append(item)
             if time.monotonic() > deadline:
-                return taken, False
-        return taken, True
+                break
+        return taken
 
     turns: Turns = request.app.state.turns
-    queue, is_done = turns.reader if uses_reader else None, False
-    while not is_done:
-        try:
-            taken, is_done = await to_thread.run_sync(turn, limiter=queue)
-        except Cancelled:
-            raise ClientDisconnect from None
-        queue = queue or turns.engine
-        yield taken
+    queue = turns.reader if uses_reader else None if count == 1 else turns.short if count <= SHORT_PAPER else turns.long
+    try:
+        while count and (taken := await to_thread.run_sync(turn, limiter=queue)):
+            count -= len(taken)
+            yield taken
+    except Cancelled:
+        raise ClientDisconnect from None
 
 
 async def queued(request: Request) -> AsyncIterator[None]:

@@ -19,9 +19,8 @@ from gaokao_qa.questions import Question, Reading, parse_questions
 from gaokao_qa.questions.formats.binary import document_in, is_printed
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Service
-from gaokao_qa.web.turns import SHORT_BODY_BYTES, at_once, in_turns, watching
+from gaokao_qa.web.turns import SHORT_BODY_BYTES, SHORT_PAPER, at_once, in_turns, watching
 
-_SHORT_PAPER = 60  # questions
 _EXAMPLE = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制", "郡国并行制"], "answer": "B"}
 BODY: dict[str, Any] = {
     "requestBody": {
@@ -61,7 +60,7 @@ class Upload:
     @property
     def is_long(self) -> bool:
         """Whether writing it out should wait its turn."""
-        return len(self.paper) > _SHORT_PAPER
+        return len(self.paper) > SHORT_PAPER
 
     def edition(self, for_students: bool = False) -> Edition:
         """The paper as it is shown or exported."""
@@ -96,7 +95,8 @@ async def answers_in_turn(
     """The answers as they come, until the client leaves."""
     with watching(request) as gone:
         answers = service.answers(questions, asked.method, asked.read, asked.prose, gone)
-        async for some in in_turns(request, answers, gone, uses_reader=bool(service.reader) and asked.read != 0):
+        uses_reader = bool(service.reader) and (asked.read != 0 or bool(asked.prose))
+        async for some in in_turns(request, answers, len(questions), gone, uses_reader):
             yield some
 
 

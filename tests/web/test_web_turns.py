@@ -13,7 +13,7 @@ from workbench import serving
 
 from gaokao_qa.web import create_app
 
-LONG = "\n".join(f"{number}．{QUESTION}" for number in range(1, 1001)).encode()
+LONG = "\n".join(f"{number}．{QUESTION}" for number in range(1, 101)).encode()
 
 
 def send(client, path, body, length=None, headers=""):
@@ -24,22 +24,31 @@ def send(client, path, body, length=None, headers=""):
     return connection
 
 
-def test_one_question_overtakes_long_requests_which_stop_when_abandoned(small_engine, monkeypatch, caplog):
-    answered, busy, method = [], threading.Event(), small_engine.method
+def test_short_requests_overtake_long_ones_which_stop_when_abandoned(small_engine, monkeypatch, caplog):
+    app, begun, release = create_app(small_engine), threading.Event(), threading.Event()
+    answer_all, answered = small_engine.answer_all, []
 
-    def counting(name):
-        answered.append(name)
-        busy.set()
-        time.sleep(0.002)
-        return method(name)
+    def stuck_if_long(questions, *others, **settings):
+        for answer in answer_all(questions, *others, **settings):
+            if len(questions) > 3:
+                answered.append(answer)
+                begun.set()
+                release.wait(60)
+            time.sleep(0.06)  # longer than a turn
+            yield answer
 
-    app = create_app(small_engine)
-    monkeypatch.setattr(small_engine, "method", counting)
-    with serving(app) as client, ExitStack() as waiting:
-        for _ in range(45):
-            waiting.enter_context(send(client, "/api/answer", LONG))
-        assert busy.wait(30) and client.post("/api/answer", content=QUESTION).status_code == 200
-    assert len(answered) < 1000 and not caplog.records  # the server has ended, and not one of them was finished
+    monkeypatch.setattr(small_engine, "answer_all", stuck_if_long)
+    with serving(app) as client:
+        with ExitStack() as waiting:
+            for _ in range(45):
+                waiting.enter_context(send(client, "/api/answer", LONG))
+            assert begun.wait(30)
+            assert [client.post("/api/answer", content=it, timeout=30).status_code for it in (QUESTION, PAPER)] == [
+                200
+            ] * 2
+        client.get("/api/info")
+        release.set()
+    assert len(answered) < 20 and not caplog.records
 
 
 @pytest.mark.parametrize("path", ["/api/answer", "/results", "/results/revised"])
