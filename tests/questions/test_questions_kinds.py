@@ -374,3 +374,9 @@ def test_a_workbook_costs_what_it_holds(tmp_path):
     assert_both_read(read_file(source))
     with pytest.raises(InputError, match="limit of 100,000 merged"):
         write_filled(source, [{}, {}], tmp_path / "other.xlsx")
+
+
+def test_a_passage_s_wrapped_first_line_is_no_title():
+    first = "青河两岸世代相传的桑基鱼塘是当地最常见的农业景观和生态循环农"
+    [question] = read(first + "\n业模式。据此完成第1题。\n{q1}").questions
+    assert question.passage == f"{first}业模式。据此完成第1题。"

@@ -281,10 +281,11 @@ class Cutter:
         may_be_wrapped = width_of(last) >= max(NARROWEST, self._edge) or len(text) < 5
         fits = may_be_wrapped and abs(reached + len(text) - usual) <= abs(reached - usual)
         is_alone = sum(it.weight > 2 for it in labels(last)) < 2
-        at_edge = is_broken(last) and (width_of(last) >= self._edge if self._edge else is_alone and is_full(last))
+        is_open = is_broken(last.replace("\t", " "))  # tabs between options make no table
+        at_edge = is_open and (width_of(last) >= self._edge if self._edge else is_alone and is_full(last))
         if wanted or line.cue_follows:
             return (fits and not wanted) or (at_edge and len(text) < 20)
-        is_scrap = len(text) < 3 and not text.isdigit() and is_broken(last)
+        is_scrap = len(text) < 3 and not text.isdigit() and is_open
         return fits or is_scrap or (at_edge and len(text) < len(last) + 10) or (line.is_cut and len(text) < 20)
 
     def _share(self, lines: list[Line], number: int) -> None:
@@ -293,7 +294,8 @@ class Cutter:
             self._passage = ""
         if not lines:
             return
-        if not self.blocks and not self.titles and len(lines) > 1 and _may_be_title(lines[0].text):
+        is_first = not self.blocks and not self.titles and len(lines) > 1
+        if is_first and _may_be_title(lines[0].text) and not is_full(lines[0].text):
             self.titles.append(lines.pop(0).text)
         text = "\n".join(line.text for line in lines)
         if cue := cue_in(text):
