@@ -20,7 +20,8 @@ def test_an_outline_of_headings_alone(tmp_path):
 
 
 def test_html_in_markdown_is_not_indexed(tmp_path):
-    text = '<style>p{}</style>\n# <font color="red">秦朝</font>\n<!-- 草稿 -->推行<b>郡县</b>&amp;a<b且c>d。<img src="x.png">'
+    text = '<style>p{}</style>\n# <font color="red">秦朝</font>\n'
+    text += '<!-- 草稿 -->推行<b>郡县</b>&amp;a<b且c>d。<img src="x.png">'
     assert pages(tmp_path / "a.md", text) == {"秦朝": "推行郡县&a<b且c>d。"}
 
 

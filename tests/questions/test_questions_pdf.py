@@ -164,6 +164,12 @@ def test_damage_gives_nothing_but_an_input_error(monkeypatch):
             assert parse_questions(bytes(data)).questions
 
 
+def test_a_page_crowded_with_rules_and_text_keeps_its_text():
+    places = [(20 + 14 * x, 120 + 12 * y) for x in range(40) for y in range(40)]
+    read = "".join(lines("".join(text(x, y, "甲", 8) + rule(x, y + 1, x + 8, y + 1) for x, y in places)))
+    assert (read.count("甲"), read.count("[图]")) == (1600, 1)
+
+
 def test_threads():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lines, [column(60, 200, PAPER)] * 20)) == [PAPER] * 20

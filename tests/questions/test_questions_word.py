@@ -140,7 +140,8 @@ def test_a_table_in_a_text_box_follows_its_paragraph_without_its_deleted_row():
         return f"<w:tr>{setting}" + "".join(f"<w:tc><w:p>{run(it)}</w:p></w:tc>" for it in cells) + "</w:tr>"
 
     rows = row("年份", "产量") + row("1949", "9", setting="<w:trPr><w:del/></w:trPr>") + row("1950", "12")
-    box = f"<w:pict><v:shape><v:textbox><w:txbxContent><w:tbl>{rows}</w:tbl></w:txbxContent></v:textbox></v:shape></w:pict>"
+    content = f"<w:txbxContent><w:tbl>{rows}</w:tbl></w:txbxContent>"
+    box = f"<w:pict><v:shape><v:textbox>{content}</v:textbox></v:shape></w:pict>"
     assert line(f"<w:r>{box}</w:r>" + run("1．下表说明")) == "1．下表说明\n年份\t产量\n1950\t12"
 
 

@@ -26,6 +26,7 @@ _MOST_STAMPED = 60  # characters that a scanner or a site may add to a scanned p
 _SCAN_COVERS = 0.4  # of its page, at least
 _LEAST_OUTLINES = 200
 _MOSTLY = 0.8  # a file with a larger share of scanned pages is refused if they cannot be read
+_MOST_COMPARISONS = 2_000_000  # of a page's artwork with its text; beyond this the artwork is one bare FIGURE
 _PICTURE_DPI = 180
 _WATERMARK_SIZE = 3  # times the size of the page's type
 _LONGEST_LABEL = 24  # in characters; a drawing with longer text in it is a frame or a background
@@ -110,7 +111,10 @@ class _Reader:
         if len(rules) + len(shapes) > _MOST_MARKS:
             rules, shapes = [], [around(rules + shapes)]
         grids = []
-        for group in touching(rules, size / 5):
+        groups = touching(rules, size / 5)
+        if (len(groups) + len(shapes) + len(art.images)) * len(pieces) > _MOST_COMPARISONS:
+            return [*pieces, Piece.at(around(rules + shapes + art.images), FIGURE, size)]
+        for group in groups:
             box = around(group)
             if box.height < size / 3:
                 pieces = with_bar(box, pieces, size)

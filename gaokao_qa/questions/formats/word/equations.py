@@ -150,7 +150,7 @@ def _drawn(switch: str, options: str, texts: list[str], before: str) -> str:
         case "o", _:
             return _overstruck(texts, is_left="al" in options)
         case "b", _:
-            sides = dict(re.findall(r"\\([lrb])c\s*\\(.)", options)) or {"b": "("}
+            sides: dict[str, str] = dict(re.findall(r"\\([lrb])c\s*\\(.)", options)) or {"b": "("}
             left = sides.get("l", sides.get("b", ""))
             right = sides.get("r", sides.get("b", "").translate(str.maketrans("([{<", ")]}>")))
             return left + ",".join(texts) + right
