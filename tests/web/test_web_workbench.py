@@ -102,9 +102,12 @@ def test_a_preview_stores_nothing_and_an_import_happens_once(teacher, desk, fill
 
 
 def test_what_is_exported_is_what_is_filtered_and_reads_back(teacher, filled):
-    exported = parse_questions(teacher.get("/teacher/bank/export/xlsx?subject=history").content, need_options=False)
     history = [(it.text, it.answer, it.lesson) for it in filled if it.subject == "history"]
-    assert [(it.text, it.answer, it.lesson) for it in exported.questions] == history
+    for kind in ("xlsx", "docx"):
+        content = teacher.get(f"/teacher/bank/export/{kind}?subject=history").content
+        assert [
+            (it.text, it.answer, it.lesson) for it in parse_questions(content, need_options=False).questions
+        ] == history
 
 
 def test_saving_an_untouched_form_changes_nothing(teacher, desk, filled):

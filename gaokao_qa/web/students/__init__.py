@@ -141,5 +141,5 @@ async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         error = Refused(error.detail, code_of(error), status=error.status_code)
     if not isinstance(error, InputError):
-        error = InputError("the request was cut off")
+        error = InputError("the request was cut off", "abandoned", advice="连接中断了，请重试。")
     return _reply({"error": error.code, "advice": error.advice or "无法处理这个请求。"}, status_of(error))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from gaokao_qa.bank import Filter, estimate_difficulty
 from gaokao_qa.bank.classify import filed
-from gaokao_qa.bank.exporting import SUFFIXES, bank_bytes
+from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes
 from gaokao_qa.bank.goals import difficulty_of
 from gaokao_qa.bank.reports import estimate_fills
 from gaokao_qa.errors import InputError, Refused
@@ -68,14 +68,14 @@ def browse(request: Request, desk: AtDesk, asked: Annotated[Browsing, Query()]) 
     target = next((paper for paper in papers if paper.id == asked.paper), None)
     labels = {name: label_choices(counts[name], getattr(asked, name)) for name in ("subject", "type", "source")}
     shown = {"labels": labels, "tree": tree, "found": found, "pages": pages, "papers": papers, "target": target}
-    return page(request, "bank.html", asked=asked, suffixes=SUFFIXES, **shown)
+    return page(request, "bank.html", asked=asked, suffixes=EXPORT_SUFFIXES, **shown)
 
 
 @router.get("/export/{kind}")
 def export(desk: AtDesk, kind: str, asked: Annotated[Browsing, Query()]) -> Response:
     """Every question that passes the filters, as a file that can be imported again."""
     ids = desk.finder.ids(asked.filter(outline(desk.finder.counts()["lesson"])))
-    if f".{kind}" not in SUFFIXES or not ids:
+    if f".{kind}" not in EXPORT_SUFFIXES or not ids:
         raise Refused("no such format, or no questions", "no_export", status=404, advice="没有可以导出的题。")
     return download(bank_bytes(desk.bank.questions(ids), f".{kind}"), f"题库-{date.today()}.{kind}")
 
