@@ -12,12 +12,12 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.score.readers.llm.completion import ReplyError
 from gaokao_qa.score.readers.local import LocalReader
 from gaokao_qa.solver import Solver
+from gaokao_qa.solver.evaluation import SURE
 from gaokao_qa.solver.expression import evaluate, parse
 from gaokao_qa.solver.values import same_values
 
 from .corpus import cmath
 
-SURE = 0.8
 PROMPT = "只写一个综合算式，不要计算，不要解释。\n例：每盒6支笔，4盒用去5支，还剩几支？\n算式：6*4-5\n题：{}\n算式："
 
 

@@ -17,6 +17,8 @@ _MEASURE = (
 )
 _TWO_MEASURES = re.compile(rf"(.*?)({_MEASURE})[和与、及]({_MEASURE})(?:各|分别)?([^,]*)")
 _NAME = re.compile("小[明红华刚丽强军芳亮英兰东林伟青云李王张]|爸爸|妈妈|爷爷|奶奶|哥哥|姐姐|弟弟|妹妹")
+_ASKS_FOR_THING = re.compile(rf"[^共剩还现每]*有(?:多少|几)(?:{UNIT})([^\W\d]{{1,3}})\W*")
+_PLAIN_COUNT = re.compile(r"[^\d每共]*[有了]\d+[^每倍比共/%]*")
 # Ideas that the methods never learnt, so that only a rule can be trusted with them.
 _NEEDS_A_RULE = re.compile(
     "[平立]方根|根号|质数|合数|素数|[几少]个[因约]数|公[因约倍]数|中位数|众数|方差|找规律|[时分]针.*[夹角度]|斜边长?[是为]?多"
@@ -75,6 +77,9 @@ def unanswerable(problem: Problem) -> str | None:
         and len(clocks(problem.text)) > 1
     ):
         return "its clock times fit no rule"
+    thing = _ASKS_FOR_THING.fullmatch(question)
+    if thing and not set(thing[1]) & set("".join(facts)) and all(map(_PLAIN_COUNT.fullmatch, facts)):
+        return f"it says nothing about {thing[1]}"
     if re.search("几点|几时几分|哪一?年|星期几|几月几", question):
         return "it asks for a time or a date that no rule gives"
     return None

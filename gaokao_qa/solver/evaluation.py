@@ -17,6 +17,7 @@ from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.solver import Solver
 from gaokao_qa.solver.values import same_values, solutions
 
+SURE = 0.8
 HEADER = ["file", "method", "problems", "answer accuracy", "95% interval", "equation accuracy", "answered", "ms"]
 
 
@@ -47,6 +48,7 @@ def score(solver: Solver, examples: Sequence[Example]) -> dict[str, Any]:
         if example.equation is not None:
             tree = solution.tree
             equations.append(right[-1] and tree is not None and equivalent(tree, example.equation, example.problem))
+    sure = [hit for hit, confidence in zip(right, confidences, strict=True) if confidence > SURE]
     interval = binomtest(sum(right), len(right)).proportion_ci(method="wilson")
     return {
         "problems": len(examples),
@@ -56,6 +58,8 @@ def score(solver: Solver, examples: Sequence[Example]) -> dict[str, Any]:
         "answered": _share(answered),
         "accuracy_when_answered": _share([hit for hit, given in zip(right, answered, strict=True) if given]),
         "calibration_error": round(calibration_error(confidences, right), 4),
+        "sure": len(sure),
+        "sure_and_wrong": sure.count(False),
         "mean_ms": round(1000 * float(np.mean(seconds)), 1),
         "p95_ms": round(1000 * float(np.quantile(seconds, 0.95)), 1),
     }

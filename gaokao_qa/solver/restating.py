@@ -122,16 +122,16 @@ def _join_compounds(given: Restated) -> Restated:
     times = [range(clock.start, clock.end) for clock in clocks(text)]
     for found in _COMPOUND.finditer(text):
         large, small = found[2], found[4] or ("厘米" if found[2] == "米" and len(found[3]) == 2 else "")
-        step = ratio(large, small)
+        step, is_date = ratio(large, small), small in ("月", "日") and text[found.end(3)] != "个"
         if (
             step
             and step > 1
-            and small not in ("月", "日")
+            and not is_date
             and read_number(found[3]) < step
             and not any(found.start() in time for time in times)
         ):
             number = Node("+", scaled(read_number(found[1]), step), read_number(found[3]))
-            name = "分钟" if small == "分" and "时" in large else small
+            name = "分钟" if small == "分" and "时" in large else "个月" if small == "月" else small
             return _join_compounds(given.edited([(found.start(), found.end(4), number, name)]))
     return given
 

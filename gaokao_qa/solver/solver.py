@@ -22,8 +22,8 @@ from gaokao_qa.solver.solution import Solution
 from gaokao_qa.solver.values import answers, solutions
 
 METHODS = ("hybrid", "retrieval", "classifier", "search", "neural")
-MIN_CONFIDENCE = 0.15
-RULE_CONFIDENCE = 0.95
+MIN_CONFIDENCE = 0.05
+RULE_CONFIDENCE = 0.95  # A rule's arithmetic is exact, but it can mistake the wording.
 _WRAPPING = re.compile(r"^(?:解方程组?|计算):?|(?:=|等于)?(?:多少|几)?[?.]?$")
 
 

@@ -7,7 +7,7 @@ from gaokao_qa.solver.expression import Expression, Node
 from gaokao_qa.solver.problem import Problem
 from gaokao_qa.solver.restating import scaled
 from gaokao_qa.solver.rules.working import Working, formula, in_two_units
-from gaokao_qa.solver.units import UNIT, ratio
+from gaokao_qa.solver.units import COUNTERS, UNIT, ratio
 
 _NAME = f"个?(世纪|{UNIT})"
 _CONVERSION = re.compile(
@@ -17,7 +17,7 @@ _CONVERSION = re.compile(
 _ASKS_REST = re.compile(r"(?:剩|余|多出?)下?(?:多少|几)(\w{0,2})[^,?]{0,4}$")
 _ASKS = re.compile(rf"(?:多少|几)({UNIT}|\w)")
 _GAIN = (
-    "买[来回进了]|[运飞游跑走开搬拿送抱进转]+[来进入]|接上|加[入上进]|倒[入进]|"
+    "买[来回进了]|又[种栽做采摘捡]|[运飞游跑走开搬拿送抱进转]+[来进入]|接上|加[入上进]|倒[入进]|"
     "上来|上车|来了|增加|添|迁入|收入|存入|放[入进]|送给[他她]|给了[他她]"
 )
 _LOSS = (
@@ -38,7 +38,7 @@ def conversion(problem: Problem) -> list[Working]:
     if not (factor := ratio(given, smaller or asked)) or re.search("[一两半]|方|圆", problem.sketch.split("#")[0]):
         return []
     amount = scaled(problem.values[0], factor)
-    return in_two_units(amount, asked, smaller) if smaller else [Working(amount, asked)]
+    return in_two_units(amount, asked, smaller) if smaller else [Working(amount)]
 
 
 def bare_conversion(problem: Problem) -> list[Working]:
@@ -59,7 +59,7 @@ def grouping(problem: Problem) -> list[Working]:
     is_alike = size.unit == total.unit or {size.unit, total.unit} <= {"人", "名", "个", "位"}
     asked = _ASKS.findall(problem.text)
     if _ASKS_REST.search(problem.sketch) and (is_shared or (is_size and is_alike)) and len(asked) <= 2:
-        rest = Working(formula("mod({0}, {1})", total.value, size.value), total.unit)
+        rest = Working(formula("mod({0}, {1})", total.value, size.value), asked[-1] if asked[-1] in COUNTERS else total.unit)
         if len(asked) == 2:
             return [Working(formula("floor({0}/{1})", total.value, size.value), asked[0]), rest]
         return [rest] if is_shared or re.search("每#|#[^,.]{0,6}一|最多|尽|满", problem.sketch) else []
