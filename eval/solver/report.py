@@ -1,49 +1,66 @@
-"""Scores every method on the evaluation sets and writes eval/results/solver.json."""
+"""Scores the solver, writes eval/results/solver.json, and fills the tables of docs/solver.md."""
 
-import json
-import platform
-from pathlib import Path
 from typing import Any
 
+import typer
+
+from eval.data import save, saved
+from eval.docs import fill
 from gaokao_qa.solver import Solver, read_examples
-from gaokao_qa.solver.evaluation import score
-from gaokao_qa.solver.features import WEIGHTS
+from gaokao_qa.solver.evaluation import SURE, score
 
-from .corpus import (
-    EVALUATION_FILES,
-    SELECTION_SIZES,
-    data_file,
-    evaluation_examples,
-    generated,
-    split,
-    without_near_duplicates,
-)
+from .corpus import EVALUATION_FILES, cmath, data_file, split, unusual
 
-RESULTS = Path(__file__).parents[1] / "results" / "solver.json"
+SETS = {
+    "Unusual, test half": lambda: [example for example in unusual("test") if example.answers],
+    "CMATH, test half": lambda: cmath("test"),
+    "CMATH, tuning half": lambda: cmath("tuning"),
+    "Math23K": lambda: read_examples(data_file("math23k-valid.jsonl")),
+    "HMWP": lambda: read_examples(data_file("hmwp-valid.json")),
+}
+SINGLE_METHODS = ("neural", "classifier", "search", "retrieval")
 
 
-def main() -> None:
+def write_tables(results: dict[str, Any]) -> None:
+    """Fills the page from the results."""
+    header = ["Set", "Problems", "Right", "95% interval", "Answered", "Wrong when over 80% sure", "Calibration gap"]
+    rows: list[list[object]] = [[*header]]
+    for name, it in results["hybrid"].items():
+        interval = "{:.1%}-{:.1%}".format(*it["answer_interval"])
+        wrong = f"{it['sure_and_wrong']} of {it['sure']} ({it['sure_and_wrong'] / it['sure']:.1%})"
+        right, answered, gap = (f"{it[key]:.1%}" for key in ("answer_accuracy", "answered", "calibration_error"))
+        rows.append([name, it["problems"], right, interval, answered, wrong, gap])
+    fill("solver.md", "hybrid", rows)
+    nonsense = results["unanswerable"]
+    fill("solver.md", "unanswerable", [list(nonsense), list(nonsense.values())])
+    rows = [["Method alone", "Math23K", "HMWP", "CMATH"]]
+    for method in SINGLE_METHODS:
+        rows.append([f"`{method}`", *(f"{results[name][method]['answer_accuracy']:.1%}" for name in EVALUATION_FILES)])
+    fill("solver.md", "methods", rows)
+
+
+def main(single_methods: bool = True) -> None:
     """Retrieval draws on the training set, which holds no near-duplicate of a scored problem."""
-    training, selection = split()
-    published = [example for name in SELECTION_SIZES for example in read_examples(data_file(name))]
-    solvers = {method: Solver(method) for method in ("hybrid", "neural", "classifier", "search")}
-    solvers["hybrid, never declining"] = Solver(min_confidence=0)
-    solvers |= {"retrieval": Solver("retrieval", training), "hybrid with examples": Solver("hybrid", training)}
-    results: dict[str, Any] = {
-        "machine": f"{platform.machine()}, one thread, Python {platform.python_version()}",
-        "weights_bytes": sum(path.stat().st_size for path in WEIGHTS.iterdir()),
-        "training_files": len(published),
-        "near_duplicates_dropped": len(published) - len(without_near_duplicates(published, evaluation_examples())),
-        "training": len(training),
-        "generated": len(generated()),
-        "selection": len(selection),
+    results, solver = saved("solver"), Solver()
+    guesses = [solver.solve(example.text) for example in unusual("test") if not example.answers]
+    results["unanswerable"] = {
+        "Problems without an answer": len(guesses),
+        "Declined": sum(not guess.values for guess in guesses),
+        "Answered, over 80% sure": sum(guess.confidence > SURE for guess in guesses),
     }
-    for name in EVALUATION_FILES:
-        examples = read_examples(data_file(name))
-        results[name] = {method: score(solver, examples) for method, solver in solvers.items()}
-    RESULTS.parent.mkdir(exist_ok=True)
-    RESULTS.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
+    results["hybrid"] = {}
+    for name, examples in SETS.items():
+        results["hybrid"][name] = score(solver, examples())
+        save("solver", results)
+    if single_methods:
+        training, _ = split()
+        solvers = {method: Solver(method, training if method == "retrieval" else ()) for method in SINGLE_METHODS}
+        for name in EVALUATION_FILES:
+            solved = read_examples(data_file(name))
+            results[name] = {method: score(alone, solved) for method, alone in solvers.items()}
+        save("solver", results)
+    write_tables(results)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

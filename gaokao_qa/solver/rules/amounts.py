@@ -59,7 +59,9 @@ def grouping(problem: Problem) -> list[Working]:
     is_alike = size.unit == total.unit or {size.unit, total.unit} <= {"人", "名", "个", "位"}
     asked = _ASKS.findall(problem.text)
     if _ASKS_REST.search(problem.sketch) and (is_shared or (is_size and is_alike)) and len(asked) <= 2:
-        rest = Working(formula("mod({0}, {1})", total.value, size.value), asked[-1] if asked[-1] in COUNTERS else total.unit)
+        rest = Working(
+            formula("mod({0}, {1})", total.value, size.value), asked[-1] if asked[-1] in COUNTERS else total.unit
+        )
         if len(asked) == 2:
             return [Working(formula("floor({0}/{1})", total.value, size.value), asked[0]), rest]
         return [rest] if is_shared or re.search("每#|#[^,.]{0,6}一|最多|尽|满", problem.sketch) else []

@@ -69,7 +69,7 @@ def time_of_day(problem: Problem) -> list[Working]:
         re.search("开始|出发|开[出演]|起飞|离|最[晚迟]|睡|上[课班]", question)
         and not re.search(f"{_ENDS}|推迟|晚点", question)
     )
-    moment = Node("-" if is_earlier else "+", times[0].minutes, scaled(others[0].value, minutes))
+    moment: Expression = Node("-" if is_earlier else "+", times[0].minutes, scaled(others[0].value, minutes))
     if not 0 <= evaluate(moment) < 24 * 60:
         moment = formula("mod({0}, 24*60)", moment)
     return in_two_units(moment, "时", "分")
@@ -90,7 +90,7 @@ def days_between(problem: Problem) -> list[Working]:
     months = range(first, last)
     if not 1 <= first <= last <= 12 or (2 in months and not dates[0][1]) or dates[1][1] not in (None, dates[0][1]):
         return []
-    terms = [calendar.mdays[month] + (month == 2 and calendar.isleap(year)) for month in months]
+    terms = [calendar.monthrange(year, month)[1] for month in months]
     days = "+".join(map(str, [*terms, read_number(dates[1][3])])) + f"-{read_number(dates[0][3])}"
     is_exclusive = re.search("相[隔差距]|经过|还有|再过|开学|[早晚大小](?:多少|几)", problem.text)
     return [Working(formula(days if is_exclusive else f"{days}+1"))]
@@ -129,7 +129,7 @@ def years(problem: Problem) -> list[Working]:
             is_earlier = "年前" in text or (
                 re.search("出生|成立|建[成立]|开始", "".join(problem.question)) and not is_dated_start
             )
-            is_earlier = is_earlier or re.search("哪一?年(?:出生|成立|建|开始)|[生立]于哪|早", text)
+            is_earlier = is_earlier or bool(re.search("哪一?年(?:出生|成立|建|开始)|[生立]于哪|早", text))
             return [Working(Node("-" if is_earlier else "+", dated[0].value, span.value), "年")]
     return []
 
