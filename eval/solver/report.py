@@ -1,5 +1,6 @@
 """Scores the solver, writes eval/results/solver.json, and fills the tables of docs/solver.md."""
 
+from collections.abc import Callable
 from typing import Any
 
 import typer
@@ -7,11 +8,12 @@ import typer
 from eval.data import save, saved
 from eval.docs import fill
 from gaokao_qa.solver import Solver, read_examples
+from gaokao_qa.solver.datasets import Example
 from gaokao_qa.solver.evaluation import SURE, score
 
 from .corpus import EVALUATION_FILES, cmath, data_file, split, unusual
 
-SETS = {
+SETS: dict[str, Callable[[], list[Example]]] = {
     "Unusual, test half": lambda: [example for example in unusual("test") if example.answers],
     "CMATH, test half": lambda: cmath("test"),
     "CMATH, tuning half": lambda: cmath("tuning"),
