@@ -128,3 +128,11 @@ def test_any_text_gives_questions_or_an_error_that_names_the_file(text, need_opt
         assert str(error).startswith("f:")
     else:
         assert all(q.stem and (len(q.options) > 1 or not need_options) for q in reading.questions)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stem"),
+    [("1.5吨煤是多少千克", "1.5吨煤是多少千克"), ("3.25+1等于", "3.25+1等于"), ("1.5月4日发生了", "5月4日发生了")],
+)
+def test_a_lone_question_keeps_its_opening_decimal(typed, stem):
+    assert [it.stem for it in parse_questions(f"{typed}\nA.甲 B.乙").questions] == [stem]

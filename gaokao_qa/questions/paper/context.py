@@ -7,7 +7,7 @@ from statistics import median
 
 from gaokao_qa.questions.paper.layout import NARROWEST, is_broken, joined, may_continue, width_of
 from gaokao_qa.questions.paper.lines import Line, is_typed_section, lines_in
-from gaokao_qa.questions.paper.numbering import with_hidden_numbers
+from gaokao_qa.questions.paper.numbering import keep_lone_decimal, with_hidden_numbers
 from gaokao_qa.questions.passages import cue_in
 
 _EXPLANATION = ("【详解", "【解答", "【分析", "【解析")
@@ -33,6 +33,7 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     for line in reversed(lines):
         line.comments = line.has_verdict or (verdict_follows and not line.holds_options and line.text[1:2] == "、")
         verdict_follows = line.is_plain and (line.has_verdict or verdict_follows)
+    keep_lone_decimal(lines)
     lines = list(with_hidden_numbers(lines))
     _look_ahead(lines)
     lines = [line for line in lines if line.kind != "instruction"]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from gaokao_qa.questions.paper.lines import Line, is_typed_section, read_line
 
 _HAN_DIGITS = "一二三四五六七八九十"
+_AMOUNT = re.compile(r"\d+[.．]\d+(?!\d| ?[月年号日])")
 _UNUSUAL_MARKS = ("", "()")
 _UNUSUAL = re.compile(
     r"""(?: (?P<bracketed>[(（\[][ ]?\d{1,4}[ ]?[)）\]])
@@ -17,6 +18,13 @@ _UNUSUAL = re.compile(
     | (?P<bare>\d{1,3}(?:[ \u3000,，。：:]|$|(?=[^\d.%年月日世个万亿]{6}))) )[.．、:：]?\s*""",
     re.VERBOSE,
 )
+
+
+def keep_lone_decimal(lines: list[Line]) -> None:
+    """With no other number to count on from, 1.5吨 is an amount. Taking it for question 1 would change the question."""
+    numbered = [line for line in lines if line.number is not None]
+    if len(numbered) == 1 and numbered[0].may_be_decimal and _AMOUNT.match(numbered[0].text):
+        numbered[0].number, numbered[0].rest, numbered[0].mark = None, "", ""
 
 
 def with_hidden_numbers(lines: list[Line]) -> Iterator[Line]:
