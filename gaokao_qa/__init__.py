@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gaokao_qa.index.corpus import Corpus, Passage
     from gaokao_qa.questions import Question, read_questions
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Answer", "Corpus", "Engine", "Evidence", "InputError", "Passage", "Question", "read_questions"]
 _HOMES = {
     "Answer": "answer",
