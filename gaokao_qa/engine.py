@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from math import isclose
 from pathlib import Path
 from typing import Any, TypeVar
@@ -92,8 +93,20 @@ class Engine:
         if reader is None:
             return answers
         revised = _plugin(reader, "reader").read_all(zip(blind, answers, strict=True))
-        name = f"{name_of(method)}+{name_of(reader)}"
-        return (replace(conclude(it, answer), method=name) for answer, it in zip(revised, blind, strict=False))
+        return self._concluded(blind, revised, name_of(method), name_of(reader))
+
+    def _concluded(
+        self, questions: Sequence[Question], revised: Iterable[Answer], method: str, reader: str
+    ) -> Iterator[Answer]:
+        """A reader's answers, checked as a method's are."""
+        for question, answer in zip_longest(questions, revised):
+            if question is None or answer is None:
+                raise InputError(f"reader {reader} must give exactly one answer for each question", "bad_plugin")
+            if answer.scores:
+                answer = replace(answer, scores=_checked_scores(answer, question, f"reader {reader}"))
+            yield replace(
+                conclude(question, answer), id=question.id, method=f"{method}+{reader}", index=self.index.name
+            )
 
     def page(self, title: str) -> list[Page]:
         """The pages with this title, in either script, or that it redirects to."""
@@ -161,7 +174,8 @@ def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, que
         answer = Answer({}, "unsupported", explanation=reason)
     else:
         answer = engine.method(method).answer(engine.index, question, explain)
-        answer.scores = _as_shares(answer.scores, question, name_of(method))
+        if answer.scores or answer.status not in ("unsupported", "failed"):
+            answer.scores = _checked_scores(answer, question, f"method {name_of(method)}")
         if question.multi_select and answer.kind in ("plain", "negative"):
             answer = select_several(question, answer)
         answer = conclude(question, answer)
@@ -169,13 +183,12 @@ def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, que
     return answer
 
 
-def _as_shares(scores: Mapping[str, float], question: Question, method: str) -> dict[str, float]:
-    """A method's scores in the options' order, summing to 1."""
+def _checked_scores(answer: Answer, question: Question, giver: str) -> dict[str, float]:
+    """The scores in the options' order. They sum to 1, unless several options are selected."""
+    scores = answer.scores
     values = np.array([scores.get(label, 0) for label in question.options], float)
     if scores.keys() - question.options.keys() or not np.isfinite(values).all() or (values < 0).any():
-        raise InputError(
-            f"method {method} must give each option's letter a score of 0 or more; it gave {scores}", "bad_plugin"
-        )
-    if isclose(values.sum(), 1, abs_tol=1e-4):
+        raise InputError(f"{giver} must give each option's letter a score of 0 or more; it gave {scores}", "bad_plugin")
+    if answer.selected or isclose(values.sum(), 1, abs_tol=1e-4):
         return dict(zip(question.options, values.tolist(), strict=True))
     return shares(list(question.options), values)

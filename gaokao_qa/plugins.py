@@ -4,7 +4,7 @@ A name may carry settings, as in `paper:k=10,domain=off`; they are the annotated
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args, get_origin, get_type_hints, runtime_checkable
@@ -30,6 +30,7 @@ _BUILT_IN: dict[Kind, dict[str, str]] = {
         "local": "gaokao_qa.score.readers.local:LocalReader",
     },
 }
+_MADE: list[tuple[object, str]] = []  # each plug-in that `named` made, with the name that it was asked for by
 
 
 @runtime_checkable
@@ -58,7 +59,10 @@ class Reader(Protocol):
 
 def name_of(plugin: object) -> str:
     """What results call a plug-in: the name that it was asked for by, else its `name`, else its class's."""
-    return plugin if isinstance(plugin, str) else str(getattr(plugin, "name", type(plugin).__name__))
+    if isinstance(plugin, str):
+        return plugin
+    asked_for_as = next((spec for made, spec in _MADE if made is plugin), None)
+    return asked_for_as or str(getattr(plugin, "name", type(plugin).__name__))
 
 
 def names(*kinds: Kind) -> list[str]:
@@ -66,7 +70,7 @@ def names(*kinds: Kind) -> list[str]:
     return [name for kind in kinds for name in _registry(kind)]
 
 
-@lru_cache(256)
+@cache
 def named(spec: str, *kinds: Kind) -> Any:
     """The plug-in for `name` or `name:setting=value,...`, of the first kind that has one. It is made once a process."""
     name, _, settings = spec.partition(":")
@@ -78,7 +82,9 @@ def named(spec: str, *kinds: Kind) -> Any:
         make = _registry(kind)[name].load()
     except (ImportError, AttributeError) as error:
         raise InputError(f"{kind} {name} is installed but cannot be loaded: {error}") from None
-    return make(**_settings(f"{kind} {name}", make, settings))
+    plugin = make(**_settings(f"{kind} {name}", make, settings))
+    _MADE.append((plugin, spec))
+    return plugin
 
 
 @cache

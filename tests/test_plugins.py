@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from gaokao_qa import Answer, Engine, InputError, Passage, Question
+from gaokao_qa.cli.options import reader_or_default
 from gaokao_qa.score.ranker import Ranker, shipped
 
 QUESTION = Question("秦朝在地方上全面推行", {"A": "分封制", "B": "郡县制", "C": "一条鞭法"})
@@ -29,7 +30,9 @@ class Examinations:
     def retrieve(self, corpus, question):
         return [Passage(page, 0, 50) for page in corpus.find("科举制")]
 
+@dataclass
 class Contrary:
+    boost: float = 1
     def read_all(self, items):
         for question, answer in items:
             least = min(answer.scores, key=answer.scores.get)
@@ -110,6 +113,37 @@ def test_impossible_scores_are_refused(starter, scores):
     spy.answer = lambda *_: Answer(scores)
     with pytest.raises(InputError, match="method Spy must give"):
         starter.answer(QUESTION, spy)
+    spy.read_all = lambda _: [Answer(scores)]
+    with pytest.raises(InputError, match="reader Spy must give each"):
+        starter.answer(QUESTION, Spy(), reader=spy)
+
+
+def test_a_readers_own_answer_is_scaled_and_filled_in(starter):
+    spy = Spy()
+    spy.read_all = lambda _: [Answer({"C": 1, "B": 3})]
+    answer = starter.answer(replace(QUESTION, id="q7"), Spy(), reader=spy)
+    assert list(answer.scores.items()) == [("A", 0), ("B", 0.75), ("C", 0.25)]
+    assert (answer.id, answer.index) == ("q7", "starter")
+
+
+def test_a_multi_select_answer_keeps_its_own_probabilities_through_a_reader(starter):
+    several = replace(QUESTION, multi_select=True)
+    assert starter.answer(several, reader=Spy()).scores == starter.answer(several).scores
+
+
+@pytest.mark.parametrize("given", [1, 3])
+def test_a_reader_must_answer_each_question_once(starter, given):
+    spy = Spy()
+    spy.read_all = lambda _: [Answer({"A": 1})] * given
+    with pytest.raises(InputError, match="exactly one answer for each question"):
+        list(starter.answer_all([QUESTION] * 2, Spy(), reader=spy))
+
+
+def test_a_method_that_declines_is_not_given_the_first_option(starter):
+    spy = Spy()
+    spy.answer = lambda *_: Answer({}, "unsupported")
+    answer = starter.answer(QUESTION, spy)
+    assert (answer.answer, answer.status) == (None, "unsupported")
 
 
 def test_an_object_that_is_no_plug_in_is_named(starter):
@@ -141,8 +175,8 @@ def test_a_retriever_by_name_alone_and_within_best(python):
 
 
 def test_a_reader_by_name(python):
-    (answer,) = answers(python, "--method", "longest", "--reader", "contrary")
-    assert (answer["answer"], answer["method"]) == ("A", "longest+Contrary")
+    (answer,) = answers(python, "--method", "longest", "--reader", "contrary:boost=3")
+    assert (answer["answer"], answer["method"]) == ("A", "longest+contrary:boost=3")
 
 
 def test_a_plug_in_cannot_replace_a_built_in_or_break_the_rest(python):
@@ -171,3 +205,8 @@ def test_a_ranker_that_names_a_missing_signal_says_so(starter, tmp_path):
     Ranker([renamed], shipped().mix, "").save(tmp_path / "ranker.npz")
     with pytest.raises(InputError, match=r"a signal that this release does not have \(passages/invented\)"):
         Engine(starter.index, tmp_path / "ranker.npz").answer(QUESTION)
+
+
+def test_an_endpoint_without_its_reader_is_not_ignored():
+    with pytest.raises(InputError, match="only with --reader llm"):
+        reader_or_default(None, "http://localhost/v1", "some-model")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 METHOD_HELP = "best, paper, bm25 or a plug-in, with any settings after a colon: paper:k=10,domain=off."
 _OF_LANGUAGE_MODELS = ("local", "local-closed-book", "llm", "llm-closed-book")
+_MOST_NOTICES = 10
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Questions in any format, or - for stdin.")]
 IndexFolder = Annotated[
@@ -94,9 +95,6 @@ def reading_of(files: Sequence[str], *, need_options: bool = True, need_keys: bo
         raise typer.Exit(1)
 
 
-_MOST_NOTICES = 10
-
-
 def open_engine(index: Sequence[str] | None, model: Path | None = None, retriever: str | None = None) -> "Engine":
     """The engine that `--index`, `--model` and `--retriever` describe."""
     from gaokao_qa.engine import Engine
@@ -141,9 +139,11 @@ def reader_or_default(
     """The reader that is named, or else the local one if there is a model for it. Other methods get none unasked."""
     from gaokao_qa.score.readers import DEFAULT_FILE, models_folder
 
-    if not (name or url) and model:
+    if url and not name:
+        raise InputError("--llm-url is used only with --reader llm; add that, or leave it out")
+    if not name and model:
         name = "local"
-    elif not (name or url) and method == "best" and (models_folder() / DEFAULT_FILE).exists():
+    elif not name and method == "best" and (models_folder() / DEFAULT_FILE).exists():
         from gaokao_qa.score.readers.local import status
 
         if problem := status().problem:

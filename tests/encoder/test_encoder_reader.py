@@ -40,6 +40,11 @@ def test_numbered_statements_are_judged_one_by_one(reader):
     assert pairs == pytest.approx(log_odds(read(reader, ask()))[[[0, 1], [0, 2], [1, 3], [2, 3]]].sum(1), abs=0.01)
 
 
+def test_evidence_that_is_of_no_option_comes_last(reader):
+    evidence = [Evidence(label, "title", "秦朝统一。", "source", None, "licence") for label in ("", "A")]
+    assert [it.option for it in read(reader, ask(), Answer(EVEN, evidence=evidence)).evidence] == ["A", ""]
+
+
 def test_the_model_is_credited_only_when_it_changes_the_choice(reader):
     evidence = [Evidence(label, "title", "秦朝统一。", "source", None, "licence") for label in EVEN]
     scores = read(reader, ask(), Answer(EVEN, evidence=evidence)).scores

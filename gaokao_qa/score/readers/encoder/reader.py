@@ -38,5 +38,6 @@ class EncoderReader:
         if not is_readable(question, answer):
             return answer
         scores = shares(list(answer.scores), self._model.chances(question, answer))
-        revised = replace(answer, scores=scores, evidence=sorted(answer.evidence, key=lambda it: -scores[it.option]))
+        evidence = sorted(answer.evidence, key=lambda it: -scores.get(it.option, 0))  # some is of no option
+        revised = replace(answer, scores=scores, evidence=evidence)
         return revised if revised.answer == answer.answer else replace(revised, decided_by="model")
