@@ -108,7 +108,8 @@ class Bank:
                 message = f"there is no change {change} to undo, or it has been undone"
                 raise Refused(message, "no_change", status=404, advice="这项操作不存在，或已经撤销。")
             items = connection.execute(CHANGE_ITEMS.select().where(CHANGE_ITEMS.c.change_id == change)).all()
-            fields = {it.question_id: orjson.loads(it.earlier_fields) for it in items if it.earlier_fields}
+            earlier = {it.question_id: orjson.loads(it.earlier_fields) for it in items if it.earlier_fields}
+            fields = {at: _put_back(now, earlier[at]) for at, now in rows.read_records(connection, earlier).items()}
             deleted = {it.question_id: it.was_deleted for it in items if it.was_deleted is not None}
             return _apply(connection, "undo", str(change), fields, deleted)
 
@@ -152,14 +153,33 @@ def _deleted_states(connection: sql.Connection, ids: Iterable[int]) -> dict[int,
     return states
 
 
+def _altered(old: Record, new: Record) -> Record:
+    """The old values of the fields that differ. Each entry of "extra" counts as a field, and None as its absence."""
+
+    def differing(before: Record, after: Record) -> Record:
+        return {name: before.get(name) for name in before | after if before.get(name) != after.get(name)}
+
+    earlier = differing(old, new)
+    if "extra" in earlier:
+        earlier["extra"] = differing(old["extra"], new["extra"])
+    return earlier
+
+
+def _put_back(record: Record, earlier: Record) -> Record:
+    """A record with what `_altered` gave."""
+    entries = earlier.get("extra", {})
+    extra = {name: it for name, it in (record["extra"] | entries).items() if it is not None or name not in entries}
+    return record | earlier | {"extra": extra}
+
+
 def _apply(
     connection: sql.Connection, kind: Kind, label: str, fields: Mapping[int, Record], deleted: Mapping[int, bool]
 ) -> Change:
     """Set fields and deleted states, and record what they were."""
     earlier_fields, labels, contents = {}, [], []
     for number, old in rows.read_records(connection, fields).items():
-        if differing := [name for name, value in fields[number].items() if old.get(name) != value]:
-            earlier_fields[number] = {name: old.get(name) for name in differing}
+        if earlier := _altered(old, old | fields[number]):
+            earlier_fields[number] = earlier
             labels.append(rows.label_row(old | fields[number]) | {"number": number})
             contents.append(rows.content_row(old | fields[number]) | {"number": number})
     were_deleted = {it: state for it, state in _deleted_states(connection, deleted).items() if state != deleted[it]}

@@ -19,12 +19,12 @@ app = typer.Typer()
 
 
 @contextmanager
-def stored_bank(database: str | None) -> Iterator["Bank"]:
-    """The bank that `--database` names."""
+def stored_bank(database: str | None, *, create: bool = True) -> Iterator["Bank"]:
+    """The bank that `--database` names. One that is to be copied is not created: it would replace a full copy."""
     from gaokao_qa.bank import Bank
     from gaokao_qa.store import Database
 
-    with Database(database) as opened:
+    with Database(database, create=create) as opened:
         yield Bank(opened)
 
 
@@ -150,7 +150,7 @@ def export(
     from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes, check_suffix
 
     suffix = check_suffix(file, EXPORT_SUFFIXES)
-    with stored_bank(database) as bank:
+    with stored_bank(database, create=False) as bank:
         questions = bank.questions()
         Output(file, "bank export", [bank.database.file], force).write(bank_bytes(questions, suffix))
     say(f"Wrote {len(questions):,} questions to {file}.", err=True)
@@ -168,7 +168,7 @@ def backup(
     """
     from gaokao_qa.store import back_up
 
-    with stored_bank(database) as bank:
+    with stored_bank(database, create=False) as bank:
         output = Output(file, "bank backup", [bank.database.file], force).check()
         output.write(back_up(bank.database))
     say(f"Wrote {file}.", err=True)

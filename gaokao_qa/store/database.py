@@ -21,10 +21,12 @@ _WRITERS_LOCK = 0x6761_6F6B  # any number that other programs on the PostgreSQL 
 class Database:
     """`location` is a SQLite file or a URL. By default it is GAOKAO_QA_DATABASE, else a file in the data folder."""
 
-    def __init__(self, location: str | Path | None = None) -> None:
+    def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
         url = _url(location or os.environ.get("GAOKAO_QA_DATABASE") or default_database())
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.name = str(self.file or url.set(query={}).render_as_string(hide_password=True))
+        if self.file and not create and not self.file.exists():
+            raise InputError(f"{self.name}: there is no stored bank here", "no_bank")
         self.engine = _sqlite(url) if self.file else _postgresql(url)
         try:
             self._migrate()

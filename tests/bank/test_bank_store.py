@@ -206,3 +206,23 @@ def test_the_commands_work_on_the_stored_bank_as_on_a_file(database_url, tmp_pat
     assert all(question.subject and "难度估计" in question.extra for question in held)
     run("export", tmp_path / "out.jsonl")
     assert read_questions(tmp_path / "out.jsonl", need_options=False) == held
+
+
+def test_an_undo_keeps_the_extras_that_later_changes_set(bank):
+    rated = bank.edit({2: {"extra": MAP.extra | {"估计难度": 0.4, "source": "期末"}}})
+    bank.edit({2: {"extra": bank.questions([2])[0].extra | {"correct_rate": 0.7}}})
+    undone = bank.undo(rated.id)
+    assert bank.questions([2])[0].extra == MAP.extra | {"correct_rate": 0.7}
+    bank.undo(undone.id)
+    assert bank.questions([2])[0].extra == MAP.extra | {"估计难度": 0.4, "source": "期末", "correct_rate": 0.7}
+
+
+@pytest.mark.parametrize(("command", "name"), [("backup", "copy.sqlite"), ("export", "copy.jsonl")])
+def test_a_bank_that_is_not_there_does_not_replace_the_last_copy(tmp_path, command, name):
+    with Database(tmp_path / "bank") as database:
+        Bank(database).add([QIN])
+    copying = ["bank", command, str(tmp_path / name), "--database"]
+    assert CliRunner().invoke(app, [*copying, str(tmp_path / "bank")]).exit_code == 0
+    copy = (tmp_path / name).read_bytes()
+    assert "no stored bank" in str(CliRunner().invoke(app, [*copying, str(tmp_path / "bnak")]).exception)
+    assert (tmp_path / name).read_bytes() == copy and not (tmp_path / "bnak").exists()
