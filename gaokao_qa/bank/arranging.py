@@ -19,7 +19,8 @@ def with_questions(paper: Composed, questions: Iterable[Question]) -> Composed:
     """Each new question at the end of the section of its type, worth as much as the one before it."""
     sections = [PaperSection(title, list(items)) for title, items in paper.sections]
     held = {question.id for question, _ in paper.items}
-    for question in (it for it in questions if it.id not in held):
+    new = {question.id: question for question in questions if question.id not in held}
+    for question in new.values():
         kind = type_of(question)
         section = next((it for it in sections if any(type_of(other) == kind for other, _ in it.items)), None)
         if section is None:

@@ -136,7 +136,8 @@ def _recognised_subject(question: Question, stated: Collection[str | None]) -> G
     """In a bank that states one subject throughout, that subject, unless the question is plainly of another."""
     chances = subject_chances(question)
     subject, margin = RECOGNISED[chances.argmax()], float(chances.max()) - _SURE_SUBJECT
-    usual = next(filter(None, stated), None)
+    subjects = list(filter(None, stated))
+    usual = subjects[0] if len(subjects) == 1 else None
     return Guess((usual if usual and (margin < 0 or usual not in RECOGNISED) else subject,), margin)
 
 

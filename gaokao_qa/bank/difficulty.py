@@ -26,11 +26,10 @@ COLUMN = "难度估计"
 MIN_LABELLED = 10
 PRIOR_RESPONSES = 10  # the wording counts as much as this many students
 ASSUMED_RESPONSES = 40  # one class, where a rate comes without a count
-_DIGITS = "一二三四五六七八九"
-_GRADES = {f"{digit}年级": grade for grade, digit in enumerate(_DIGITS, 1)} | {
-    f"{stage}{digit}": first + year for stage, first in (("初", 7), ("高", 10)) for year, digit in enumerate("一二三")
-}
-_GRADES |= {f"{grade}年级": grade for grade in range(1, 10)}
+_YEARS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
+_IN_A_STAGE = re.compile(r"([初高])中?([一二三]|[123](?!\d))")  # as in 高一 and 初中二年级
+_IN_ALL = re.compile(r"(十[一二]?|[一二三四五六七八九]|\d{1,2})年级")
+_YEARS_BEFORE = {"初": 6, "高": 9}
 
 
 def features(question: Question) -> dict[str, float]:
@@ -145,5 +144,12 @@ def number_in(question: Question, field: str) -> float | None:
 
 
 def _grade(question: Question) -> float | None:
+    """The year of school, from 1 to 12."""
+
+    def year(written: str) -> int:
+        return int(written) if written.isdecimal() else _YEARS.index(written) + 1
+
     text = str(question.extra.get("grade"))
-    return next((grade for name, grade in _GRADES.items() if name in text), number_in(question, "grade"))
+    if found := _IN_A_STAGE.search(text):
+        return _YEARS_BEFORE[found[1]] + year(found[2])
+    return year(found[1]) if (found := _IN_ALL.search(text)) else number_in(question, "grade")

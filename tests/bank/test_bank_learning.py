@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from gaokao_qa.bank import estimate_difficulty, guess_labels
-from gaokao_qa.bank.classify import label_scores
+from gaokao_qa.bank.classify import filed, label_scores
+from gaokao_qa.bank.difficulty import _grade
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 
@@ -107,3 +108,17 @@ def test_unseen_cmath_problems_are_ranked_by_grade():
     bank = [Question(it["input"], {}, difficulty=it["grade"] if at % 4 else None) for at, it in enumerate(records)]
     scores = [estimate.score for estimate in estimate_difficulty(bank)[1][::4]]
     assert spearmanr(scores, [it["grade"] for it in records[::4]])[0] > 0.7
+
+
+@pytest.mark.parametrize(
+    ("written", "year"),
+    [("三年级上", 3), ("初二年级", 8), ("高一年级", 10), ("高中三年级", 12), ("十一年级", 11), ("12年级", 12), (7, 7)],
+)
+def test_a_grade_counts_the_years_of_school(written, year):
+    assert _grade(Question("题", {}, extra={"grade": written})) == year
+
+
+def test_a_file_of_several_subjects_lends_none_of_them_to_a_question_of_another():
+    stated = [Question("题", {}, subject=subject) for subject in ("physics", "chemistry")]
+    asked = Question("秦始皇统一六国后，为加强中央集权，在地方上全面推行", {"A": "分封制", "B": "郡县制"})
+    assert filed([*stated, asked])[-1].subject == "history"

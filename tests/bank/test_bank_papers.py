@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from gaokao_qa import InputError, Question
-from gaokao_qa.bank import Bank, Composed, Papers, printing, read_blueprint, shuffle
+from gaokao_qa.bank import Bank, Composed, Papers, arranging, printing, read_blueprint, shuffle
 from gaokao_qa.bank.papers import PaperSection, Placed
 from gaokao_qa.store import back_up, restore
 
@@ -92,3 +92,8 @@ def test_a_blueprint_typed_on_a_chinese_keyboard(tmp_path, text, message):
     (path := tmp_path / "plan.toml").write_text(text, "utf-8")
     with pytest.raises(InputError, match=message):
         read_blueprint(path)
+
+
+def test_a_question_named_twice_is_placed_once():
+    one, two = choice("一", id=1), choice("二", id=2)
+    assert stems(arranging.with_questions(paper_of(one), [two, one, two])) == ["一", "二"]
