@@ -62,7 +62,7 @@ class _Columns:
 
 def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
     """Every sheet of the file that has headings for these questions, as one class."""
-    sheet, seen = Sheet(), dict[str, int]()
+    sheet, on_other_sheets = Sheet(), dict[Student, int]()
     tables = [found for rows in tables_in(data, name) if (found := _headed(rows, name, questions))]
     if not tables:
         message = f"{name}: no row of headings such as 学号, 姓名, 1, 2, 3 or 学号, 姓名, 答案"
@@ -73,17 +73,25 @@ def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
         message = f"{name}: more than the limit of {MAX_STUDENTS:,} students"
         raise InputError(message, "too_many", advice=f"一次最多 {MAX_STUDENTS} 名学生。")
     for columns, rows in tables:
-        cells_hold = _what_cells_hold(rows, columns, questions)
+        cells_hold, on_this_sheet = _what_cells_hold(rows, columns, questions), dict[str, int]()
         for line, cells in rows:
             problems = list(_read_row(sheet, cells, columns, questions, cells_hold))
-            if (student := _cell(cells, columns.id)) and seen.setdefault(student, line) != line:
-                message = f"student {student} is also on line {seen[student]}; both rows were marked"
-                problems.append(InputError(message, "twice", advice=f"学号 {student} 出现了两次，两行都已计分。"))
+            student = Student(_cell(cells, columns.id), _cell(cells, columns.name))
+            if student.number and on_this_sheet.setdefault(student.number, line) != line:
+                problems.append(_twice(student, f"line {on_this_sheet[student.number]}"))
+            elif student.number and student in on_other_sheets:  # each class may number its students from 1
+                problems.append(_twice(student, f"line {on_other_sheets[student]} of another sheet"))
+            on_other_sheets.setdefault(student, line)
             sheet.errors += [InputError.at(name, line, problem) for problem in problems]
     if not sheet.scripts:
         nobody = InputError(f"{name}: no student's row", "no_students", advice="表里没有学生的作答。")
         raise InputError.listing(sheet.errors or [nobody])
     return sheet
+
+
+def _twice(student: Student, where: str) -> InputError:
+    message = f"student {student.number} is also on {where}; both rows were marked"
+    return InputError(message, "twice", advice=f"学号 {student.number} 出现了两次，两行都已计分。")
 
 
 def read_class_list(text: str) -> list[Student]:

@@ -161,3 +161,20 @@ def test_sat12s_miskeyed_item_is_the_one_flagged(data):
     found = analyse_scripts(paper, read((data / "responses/SAT12_choices.csv").read_bytes(), paper).scripts)
     assert [(it.id, it.suspect_key) for it in found.items if it.suspect_key] == [(32, "C")]
     assert (len(found.students), found.model) == (600, "2pl")
+
+
+def test_a_copied_sheet_is_named_but_two_classes_may_share_numbers():
+    def errors_in(*classes):
+        book = openpyxl.Workbook()
+        for students in classes:
+            sheet = book.create_sheet()
+            for row in (["座号", "姓名", 1, 2, 3], *([*student, "B", "A", "AC"] for student in students)):
+                sheet.append(row)
+        book.save(stream := io.BytesIO())
+        return list(map(str, read(stream.getvalue()).errors))
+
+    first = [(1, "甲"), (2, "乙")]
+    assert errors_in(first, [(2, "丙"), (3, "丁")]) == []
+    assert errors_in(first, first[:1]) == [
+        "sheet:2: student 1 is also on line 2 of another sheet; both rows were marked"
+    ]
