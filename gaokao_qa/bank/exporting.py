@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from gaokao_qa.common.subjects import SUBJECT_WORDS
+from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes
 from gaokao_qa.export.table import Share
@@ -45,7 +45,6 @@ _EXTRAS = {
     "source": "来源",
 }
 _HEADINGS = _BEFORE_OPTIONS | _AFTER_OPTIONS | _EXTRAS | {"extra": "其他"}
-_SUBJECTS = SUBJECT_WORDS | {"chinese": "语文"}
 _CELL = 32_000  # characters; Excel cuts off a longer text
 _MOST_PICTURE_CELLS = 120
 
@@ -108,7 +107,7 @@ def _cells(question: Question, *, has_columns: bool) -> dict[str, Any]:
             text = "；".join(items)
             record[name] = text if list(items_of(text, separators)) == items else _json(items)
     if question.subject:
-        record["subject"] = _SUBJECTS.get(question.subject, question.subject)
+        record["subject"] = SUBJECT_NAMES.get(question.subject, question.subject)
     if question.lesson and (lesson := lesson_named(question.lesson)):
         record["lesson"] = lesson.path
     return record | {

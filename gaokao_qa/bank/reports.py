@@ -8,13 +8,12 @@ from gaokao_qa.bank.classify import Guess
 from gaokao_qa.bank.difficulty import COLUMN, Estimate
 from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
 from gaokao_qa.bank.similar import Match
-from gaokao_qa.common.subjects import SUBJECT_WORDS
+from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import lessons
 
 Record = dict[str, Any]
 _HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点", "lesson": "所属课"}
-_SUBJECTS = SUBJECT_WORDS | {"chinese": "语文"}
 
 
 def _rounded(values: Mapping[str, float]) -> dict[str, float]:
@@ -75,7 +74,7 @@ def guess_fills(guesses: Mapping[str, Guess]) -> Record:
 
 
 def _in_chinese(field: str, label: str) -> str:
-    return lessons()[label].path if field == "lesson" else _SUBJECTS.get(label, label)
+    return lessons()[label].path if field == "lesson" else SUBJECT_NAMES.get(label, label)
 
 
 def estimate_record(estimate: Estimate, question: Question) -> Record:

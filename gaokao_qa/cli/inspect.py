@@ -65,7 +65,7 @@ def search(
 def text(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Photos, PDFs or Word files, in page order.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE", help="Save it as a text file.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace that file even if it has been edited.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Show the text read from photos, PDFs or Word files, to check or correct it.
 

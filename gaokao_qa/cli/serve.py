@@ -63,10 +63,8 @@ def serve(
         say(f"Teacher's workbench 教师工作台{'' if has_password else '，设置密码'}: {link}", err=True)
         if not ip_address(address).is_loopback:
             say("Only the workbench has a login: anyone who reaches this port can ask, and read the index.", err=True)
-        workbench.students_at, workbench.is_on_network = (
-            (students_host, students_port),
-            not ip_address(address).is_loopback,
-        )
+        workbench.students_at = (students_host, students_port)
+        workbench.is_on_network = not ip_address(address).is_loopback
         if workbench.is_in_use:
             _reopen_for_students(workbench)
         if open_page:

@@ -1,4 +1,4 @@
-"""School subjects and the word that marks each one's categories."""
+"""School subjects: their names, and the word that marks each one's categories."""
 
 from functools import lru_cache
 
@@ -12,6 +12,7 @@ SUBJECT_WORDS = {
     "math": "数学",
     "chinese": "文学",
 }
+SUBJECT_NAMES = SUBJECT_WORDS | {"chinese": "语文"}  # as a timetable has them
 DEFAULT_SUBJECT = "history"
 _OTHER_NAMES = {"political": "politics", "道德与法治": "politics", "语文": "chinese"} | dict.fromkeys(
     ["歷史", "古代史", "近代史", "现代史", "世界史"], "history"

@@ -11,11 +11,10 @@ import orjson
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font
 
 from gaokao_qa.exam.analysis import Analysis, ItemResult
-from gaokao_qa.export import set_cell, workbook_bytes
 from gaokao_qa.export.output import printable
+from gaokao_qa.export.table import Share, fill_sheet, workbook_bytes
 from gaokao_qa.syllabus import lessons
 
 Table = list[list[object]]  # the first row is the headings
@@ -25,8 +24,8 @@ _WEAK_DISCRIMINATION = 0.2
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("gaokao_qa.exam"), autoescape=True)
 
 
-class Share(float):
-    """A number that is shown as a percentage."""
+class Percentage(Share):
+    """A share that a page, too, shows as a percentage."""
 
     def __str__(self) -> str:
         return f"{self:.0%}"
@@ -45,8 +44,8 @@ def tables(analysis: Analysis) -> dict[str, Table]:
     return {name: table for name, table in found.items() if len(table) > 1}
 
 
-def _share(value: float | None) -> Share | None:
-    return None if value is None else Share(value)
+def _share(value: float | None) -> Percentage | None:
+    return None if value is None else Percentage(value)
 
 
 def _two_places(value: float | None) -> float | None:
@@ -80,8 +79,8 @@ def _suspects(items: Sequence[ItemResult]) -> Table:
     table: Table = [["题号", "原答案", "高分组选原答案", "更可能的答案", "高分组选此项", "系统的选择", "系统的把握"]]
     for it in items:
         if it.suspect_key and it.key:
-            shares = [part for label in (it.key, it.suspect_key) for part in (label, Share(it.options[label].top))]
-            table.append([it.id, *shares, it.engine_answer, _share(it.engine_confidence)])
+            key, suspect = ([label, Percentage(it.options[label].top)] for label in (it.key, it.suspect_key))
+            table.append([it.id, *key, *suspect, it.engine_answer, _share(it.engine_confidence)])
     return table
 
 
@@ -90,9 +89,8 @@ def _scores(analysis: Analysis) -> Table:
     table: Table = [["名次", "学号", "姓名", "总分", *ability, *(f"第{item.id}题" for item in analysis.items)]]
     for it in sorted(analysis.students, key=lambda student: student.rank):
         points = ["待批" if own is None else _two_places(own) for own in it.points]
-        table.append(
-            [it.rank, it.id, it.name, _two_places(it.score), *[_two_places(it.ability)][: len(ability)], *points]
-        )
+        own_ability = [_two_places(it.ability)] if analysis.model else []
+        table.append([it.rank, it.id, it.name, _two_places(it.score), *own_ability, *points])
     return table
 
 
@@ -105,7 +103,8 @@ def _items(analysis: Analysis) -> Table:
         hardness = -it.intercept / it.slope if it.slope and it.intercept is not None else None
         row = [it.id, KINDS[it.kind], it.points, None if it.kind == "essay" else it.key, *rates]
         row += [_two_places(it.discrimination), it.seconds, _lesson_title(it.lesson)]
-        table.append([*row, *map(_two_places, [it.slope, hardness][: len(model)])])
+        row += [_two_places(it.slope), _two_places(hardness)] if analysis.model else []
+        table.append([*row])
     return table
 
 
@@ -113,7 +112,7 @@ def _options(items: Sequence[ItemResult]) -> Table:
     table: Table = [["题号", "选项", "是答案", "全体", "高分组", "低分组"]]
     for it in items:
         for label, shares in it.options.items():
-            table.append([it.id, label, "✓" * (label in (it.key or "")), *map(Share, vars(shares).values())])
+            table.append([it.id, label, "✓" * (label in (it.key or "")), *map(Percentage, vars(shares).values())])
     return table
 
 
@@ -162,17 +161,7 @@ def workbook(named: Mapping[str, Table]) -> bytes:
     """A sheet for each table. Names and ids stay text."""
     book = Workbook()
     for name, table in named.items():
-        sheet = book.create_sheet(name)
-        for line, row in enumerate(table, 1):
-            for column, value in enumerate(row, 1):
-                set_cell(cell := sheet.cell(line, column), float(value) if isinstance(value, Share) else value)
-                if isinstance(value, Share):
-                    cell.number_format = "0%"
-        for heading, *cells in sheet.iter_cols(max_row=min(len(table), 50)):
-            heading.font, heading.alignment = Font(bold=True), Alignment(wrap_text=True, vertical="top")
-            widest = max(len(str(cell.value or "").encode("gb18030")) for cell in cells)
-            sheet.column_dimensions[heading.column_letter].width = min(max(widest + 2, 12), 50)
-        sheet.freeze_panes = "A2"
+        fill_sheet(book.create_sheet(name), table)
     if len(book.worksheets) > 1:
         book.remove(book.worksheets[0])
     return workbook_bytes(book)

@@ -1,1 +1,1 @@
-"""Why an answer was chosen: its citations, and what they say about a key."""
+"""Why an answer was chosen: its pages, citations, lesson and 解析, and what they say about a key."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gaokao_qa.answer import Answer, Evidence, Stance
-from gaokao_qa.common.subjects import SUBJECT_WORDS
+from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.explain.keycheck import Checked, Verdict, measured, tally
 from gaokao_qa.index.page import STARTER, WIKIPEDIA
 
@@ -48,7 +48,7 @@ def bearing(evidence: Evidence) -> str:
 
 def subject_name(answer: Answer) -> str:
     """The subject as given or recognised."""
-    return (SUBJECT_WORDS | {"chinese": "语文"}).get(answer.subject or "", answer.subject or "")
+    return SUBJECT_NAMES.get(answer.subject or "", answer.subject or "")
 
 
 def choice(answer: Answer) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, FiniteFloat
 
 from gaokao_qa.bank.difficulty import COLUMN as ESTIMATE
 from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import Question, question_from
 from gaokao_qa.questions.formats.document import FIGURE
@@ -17,7 +18,7 @@ from gaokao_qa.questions.question import Picture
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
 from gaokao_qa.web.teacher.forms import BLANK_IS_NONE
-from gaokao_qa.web.teacher.outline import SUBJECT_NAMES, outline
+from gaokao_qa.web.teacher.outline import outline
 from gaokao_qa.web.teacher.replies import go_to, page, picture_response
 
 router = APIRouter()

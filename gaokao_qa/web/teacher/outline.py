@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from gaokao_qa.bank.goals import difficulty_of
-from gaokao_qa.common.subjects import SUBJECT_WORDS
+from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import Lesson, lessons
 
-SUBJECT_NAMES = SUBJECT_WORDS | {"chinese": "语文"}
 UNLABELLED = "-"  # in a query, where "" means any
 _MOST_CHOICES = 300
 LEVELS = {"易": (0, 0.3999), "中": (0.4, 0.6), "难": (0.6001, 1)}
