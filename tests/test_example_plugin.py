@@ -138,7 +138,7 @@ def test_the_guides_commands(python):
     commands = [shlex.split(line)[1:] for block in blocks("sh") for line in block.splitlines()]
     retrieved, revised, compared = (json.loads(python("-m", "gaokao_qa", *it, "--json")) for it in commands)
     assert (retrieved["answer"], retrieved["status"]) == ("C", "ok")
-    assert (revised["answer"], revised["method"]) == ("C", "mentions+first")
+    assert (revised["answer"], revised["method"]) == ("C", "mentions+first:boost=3")
     assert list(compared["methods"]) == ["bm25", "stem"]
 
 
