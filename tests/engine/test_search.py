@@ -3,7 +3,7 @@ import random
 import pytest
 
 from gaokao_qa.export.answered import split_on
-from gaokao_qa.text import fold
+from gaokao_qa.text import fold, squeeze
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_any_few_characters_of_a_page_are_found(starter):
     pieces = [text[at : at + draw.randint(1, 6)] for at in draw.sample(range(len(text) - 6), 60)]
     for piece in filter(str.isalpha, pieces):
         first = starter.search(piece)[0]
-        assert fold(piece) in fold(first.title + starter.page(first.title)[0].text), piece
+        assert fold(piece) in squeeze(fold(first.title + starter.page(first.title)[0].text)), piece
 
 
 def test_highlighting_ignores_the_script():
