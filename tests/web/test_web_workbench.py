@@ -91,7 +91,7 @@ def test_a_preview_stores_nothing_and_an_import_happens_once(teacher, desk, fill
         + "3．新题\nA．甲\nB．乙\n4．缺了字母\nA．甲\nB．乙\nD．丁"
     )
     shown, twin = (preview(teacher, "期中.txt", text.encode("gb18030")) for _ in range(2))
-    assert [it.text for it in soup(shown).select(".figures dd")] == ["1", "1", "1", "1"]
+    assert [it.text for it in soup(shown).select(".tally dd")] == ["1", "1", "1", "1"]
     assert "两题答案不同" in shown.text and desk.bank.questions() == filled
     done = submit(teacher, shown.url, skip="1")
     assert [it.stem for it in desk.bank.questions()[len(filled) :]] == ["新题"]
