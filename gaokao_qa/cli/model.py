@@ -68,7 +68,12 @@ def fetch(
 
 @app.command()
 def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Say which model is used."""
+    """Say which model is used.
+
+    \b
+    Example:
+      gaokao-qa model status
+    """
     from gaokao_qa.score.readers import local
 
     found = local.status()
@@ -81,7 +86,12 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
 
 @app.command()
 def remove() -> None:
-    """Delete the models that were fetched. Your own files stay."""
+    """Delete the models that were fetched. Your own files stay.
+
+    \b
+    Example:
+      gaokao-qa model remove
+    """
     from gaokao_qa.score.readers import local
 
     local.remove()
