@@ -58,6 +58,11 @@ def fold(text: str) -> str:
     return from_codes(_FOLDED.take(codes(text)))
 
 
+def fold_keeping_case(text: str) -> str:
+    """`fold`, except that ASCII stays as it is, since the genotype Aa is not aa."""
+    return "".join(own if own.isascii() else plain for own, plain in zip(text, fold(text), strict=True))
+
+
 def squeeze(folded: str) -> str:
     """Only the letters, digits and Han characters of a text: the form in which quotes are compared."""
     return _NOT_WORD.sub("", folded)

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from gaokao_qa.bank.terms import Array
 from gaokao_qa.questions import Question
-from gaokao_qa.text import bigrams, codes, fold
+from gaokao_qa.text import bigrams, codes, fold, fold_keeping_case
 
 THRESHOLD = 0.8
 _BANDS, _ROWS, _BATCH = 24, 4, 2000
@@ -140,8 +140,7 @@ def _plain(text: str) -> str:
 
 def _verbatim(text: str) -> str:
     """Without what cannot change the meaning. Brackets stay, and so does case, which tells Aa from aa."""
-    folded = "".join(own if own.isascii() else plain for own, plain in zip(text, fold(text), strict=True))
-    return _LAYOUT.sub("", folded)
+    return _LAYOUT.sub("", fold_keeping_case(text))
 
 
 def _masked(text: str) -> str:

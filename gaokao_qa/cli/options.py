@@ -99,7 +99,7 @@ def open_engine(index: Sequence[str] | None, model: Path | None = None, retrieve
     """The engine that `--index`, `--model` and `--retriever` describe."""
     from gaokao_qa.engine import Engine
 
-    return Engine.open(index[0] if index and len(index) == 1 else index or None, model=model, retriever=retriever)
+    return Engine.open(index, model=model, retriever=retriever)
 
 
 def reader_named(name: str | None, url: str | None, model: str | None, prose: bool = False) -> "Reader | None":

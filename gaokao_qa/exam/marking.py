@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Literal
 
 from gaokao_qa.questions import Question
-from gaokao_qa.text import fold
+from gaokao_qa.text import fold, fold_keeping_case
 
 Kind = Literal["single", "multi", "true_false", "fill_in", "essay"]
 PARTIAL_CREDIT = 0.5  # for some of the right options and no wrong one
@@ -100,8 +100,7 @@ def _fill_in_credit(key: str, response: str) -> float:
 def _plain(text: str) -> str | Fraction:
     """Width, script, spaces and surrounding marks aside. Case counts, since Aa is not aa; 0.5 equals 1/2."""
     narrow = "".join(unicodedata.normalize("NFKC", it) if it >= "\uff00" else it for it in text)
-    same_case = "".join(own if own.isascii() else it for own, it in zip(narrow, fold(narrow), strict=True))
-    plain = "".join(same_case.split()).strip('。,、“”"《》').removesuffix(".")
+    plain = "".join(fold_keeping_case(narrow).split()).strip('。,、“”"《》').removesuffix(".")
     with suppress(ZeroDivisionError):
         return Fraction(plain) if _FIGURE.fullmatch(plain) else plain
     return plain
