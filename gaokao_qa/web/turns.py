@@ -60,7 +60,10 @@ async def at_once(request: Request, is_long: bool, work: Callable[[], Result]) -
 async def in_turns(
     request: Request, items: Iterator[Result], count: int, gone: Event, uses_reader: bool
 ) -> AsyncIterator[list[Result]]:
-    """The `count` items of a slow iterator, a turn's worth at a time, in the queue for work of that size."""
+    """The `count` items of a slow iterator, a turn's worth at a time, in the queue for work of that size.
+
+    A reader's come one at a time, since the next may keep it waiting for seconds.
+    """
 
     def turn() -> list[Result]:
         taken, deadline = [], time.monotonic() + _TURN_SECONDS
@@ -68,7 +71,7 @@ async def in_turns(
             raise Cancelled
         for item in items:
             taken.append(item)
-            if time.monotonic() > deadline:
+            if uses_reader or time.monotonic() > deadline:
                 break
         return taken
 

@@ -70,5 +70,5 @@ def test_http_errors_carry_the_code(client):
     responses = [client.post("/api/answer", content=b"%PDF"), client.get("/api/page?title=无此页"), client.get("/none")]
     found = [(response.status_code, response.json()["error"]["code"]) for response in responses]
     assert found == [(400, "pdf"), (404, "no_page"), (404, "not_found")]
-    partly = client.post("/api/answer", json=[{"stem": "秦", "options": ["郡县", "分封"]}, {"stem": "秦"}])
+    partly = client.post("/api/answer", json=[{"stem": "秦", "options": list("甲乙丙丁")}, {"stem": "秦"}])
     assert partly.json()["error_codes"] == ["no_options"]
