@@ -11,8 +11,10 @@ from typer.testing import CliRunner
 
 from gaokao_qa import InputError, read_questions
 from gaokao_qa.cli import app
-from gaokao_qa.common.files import as_csv_text, from_csv_text
+from gaokao_qa.common.files import as_csv_text, default_database, from_csv_text
 from gaokao_qa.common.outputs import Output
+from gaokao_qa.index.locate import default_folder
+from gaokao_qa.score.readers import models_folder
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PAPER, BANK, BLUEPRINT = (EXAMPLES / name for name in ("paper.txt", "bank.csv", "blueprint.toml"))
@@ -105,3 +107,11 @@ def test_a_csv_copy_reads_back_equal():
 def test_disarming_a_formula_can_be_undone(text):
     assert from_csv_text(as_csv_text(text)) == text
     assert not as_csv_text(text).startswith(("=", "@"))
+
+
+def test_all_that_lasts_is_in_one_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.delenv("GAOKAO_QA_MODELS")
+    Output(Path("a"), "export").write(b"1")
+    places = [default_database(), default_folder(), models_folder(), *tmp_path.glob("*/written")]
+    assert [place.parent for place in places] == [tmp_path / "gaokao-qa"] * 4

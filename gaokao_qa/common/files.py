@@ -27,9 +27,14 @@ _MARKDOWN_ITALICS = re.compile(r"(?<![0-9A-Za-z*_)\\])(\*|(?<!\S)_)(?=[^\s*_])([
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # what it warns of is raised as an error
 
 
+def data_folder() -> Path:
+    """Where the user's own index, bank and models are kept."""
+    return platformdirs.user_data_path("gaokao-qa")
+
+
 def default_database() -> Path:
     """Where the teacher's database is unless another is named."""
-    return platformdirs.user_data_path("gaokao-qa") / "bank.sqlite"
+    return data_folder() / "bank.sqlite"
 
 
 def read_bytes(path: str | Path) -> bytes:

@@ -12,9 +12,7 @@ from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from pathlib import Path
 
-import platformdirs
-
-from gaokao_qa.common.files import is_same_file, written_whole
+from gaokao_qa.common.files import data_folder, is_same_file, written_whole
 from gaokao_qa.errors import InputError
 
 
@@ -97,7 +95,7 @@ class Output:
     @property
     def _record(self) -> Path:
         name = sha256(self.command.encode() + b"\0" + os.fsencode(self.path.resolve())).hexdigest()[:32]
-        return platformdirs.user_data_path("gaokao-qa") / "written" / name
+        return data_folder() / "written" / name
 
     def _remembered(self) -> dict[str, str]:
         """The hash of each file that this command last wrote here, by its name."""

@@ -12,6 +12,7 @@ from pathlib import Path
 import platformdirs
 from xxhash import xxh3_64
 
+from gaokao_qa.common.files import data_folder
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.corpus import Corpus
@@ -25,7 +26,7 @@ _REBUILT_UNASKED_BYTES = 50 * 2**20  # of stored pages: some tens of seconds
 
 def default_folder() -> Path:
     """Where `build` and `download` write, and `answer` reads, when no index is named."""
-    return Path(os.environ.get("GAOKAO_QA_INDEX") or platformdirs.user_data_path("gaokao-qa") / "index").expanduser()
+    return Path(os.environ.get("GAOKAO_QA_INDEX") or data_folder() / "index").expanduser()
 
 
 def cache_folder() -> Path:

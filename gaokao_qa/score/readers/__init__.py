@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-import platformdirs
+from gaokao_qa.common.files import data_folder
 
 DEFAULT_FILE = "default.json"  # in the models' folder, naming the model that was last fetched
 
@@ -14,4 +14,4 @@ class Cancelled(Exception):
 
 def models_folder() -> Path:
     """Where fetched models and fitted mixes are kept."""
-    return Path(os.environ.get("GAOKAO_QA_MODELS") or platformdirs.user_data_path("gaokao-qa") / "models").expanduser()
+    return Path(os.environ.get("GAOKAO_QA_MODELS") or data_folder() / "models").expanduser()
