@@ -1,10 +1,10 @@
 """The report's plots, as SVG."""
 
-import io
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+
+from gaokao_qa.common.plotting import NARROW, WIDE, svg_plot
 
 
 def plots(figures: dict[str, Any]) -> dict[str, bytes]:
@@ -14,15 +14,7 @@ def plots(figures: dict[str, Any]) -> dict[str, bytes]:
         found["Accuracy on the most confident share of questions"] = _coverage
     if "f_by_k" in figures.get("paper", {}):
         found["Page F against the number of pages kept"] = _f_by_k
-    drawn = {}
-    for caption, draw in found.items():
-        figure = Figure((9.5, 4.2) if draw is _f_by_k else (5.2, 3.4), layout="constrained")
-        axes = figure.subplots()
-        axes.spines[["top", "right"]].set_visible(False)
-        draw(axes, figures)
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-        drawn[caption] = svg.getvalue()
-    return drawn
+    return {caption: svg_plot(draw, figures, WIDE if draw is _f_by_k else NARROW) for caption, draw in found.items()}
 
 
 def _accuracy(axes: Axes, figures: dict[str, Any]) -> None:

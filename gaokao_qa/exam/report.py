@@ -1,6 +1,5 @@
 """An analysis for the teacher, in Chinese: tables, plots, a page and a workbook."""
 
-import io
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from statistics import mean, median, pstdev
@@ -9,9 +8,9 @@ import jinja2
 import numpy as np
 import orjson
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from openpyxl import Workbook
 
+from gaokao_qa.common.plotting import svg_plot
 from gaokao_qa.exam.analysis import Analysis, ItemResult
 from gaokao_qa.export.output import printable
 from gaokao_qa.export.table import Share, fill_sheet, workbook_bytes
@@ -126,11 +125,7 @@ def _mastery(analysis: Analysis) -> Table:
 
 def plot(analysis: Analysis, caption: str) -> bytes:
     """One of DRAWINGS, as SVG."""
-    figure = Figure((5.2, 3.4), layout="constrained")
-    DRAWINGS[caption](axes := figure.subplots(), analysis)
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-    return svg.getvalue()
+    return svg_plot(DRAWINGS[caption], analysis)
 
 
 def _draw_scores(axes: Axes, analysis: Analysis) -> None:
