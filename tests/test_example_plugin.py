@@ -46,6 +46,7 @@ def register(pyproject, folder):
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
+    pytest.importorskip("sentence_transformers")
     site = tmp_path_factory.mktemp("site")
     register((EXAMPLE / "pyproject.toml").read_text("utf-8"), site)
     with pytest.MonkeyPatch.context() as patch:

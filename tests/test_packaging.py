@@ -37,3 +37,9 @@ def test_an_installed_copy_answers(origin, tmp_path):
     )
     assert done.stderr.startswith(str(site)) and json.loads(done.stdout)["answer"] == "C"
     assert "下列" in next(tmp_path.glob("cache/**/stopwords.txt")).read_text("utf-8").split()
+
+
+def test_the_readmes_first_command_does_not_install_torch(tmp_path):
+    uv("export", "--frozen", "--project", ROOT, "--no-hashes", "--output-file", listed := tmp_path / "requirements.txt")
+    names = {line.partition("==")[0] for line in listed.read_text("utf-8").splitlines()}
+    assert "pytest" in names and "torch" not in names
