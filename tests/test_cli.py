@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import typer
 from dumps import dump_xml
+from typer.testing import CliRunner
 
 from gaokao_qa.cli import app
 
@@ -27,6 +28,20 @@ def commands(group, prefix="gaokao-qa"):
         yield from (
             commands(command, f"{prefix} {name}") if hasattr(command, "commands") else [(f"{prefix} {name}", command)]
         )
+
+
+@pytest.mark.parametrize("command", ["eval", "train", "answer"])
+@pytest.mark.parametrize(
+    ("options", "unused"),
+    [
+        (["--llm-url", "http://127.0.0.1:1/v1", "--llm-model", "m"], "--llm-url"),
+        (["--reader", "local", "--llm-url", "http://127.0.0.1:1/v1"], "--llm-url"),
+        (["--reader", "encoder", "--llm-model", "m"], "--llm-model"),
+    ],
+)
+def test_a_model_that_would_not_be_used_is_refused(command, options, unused):
+    result = CliRunner().invoke(app, [command, str(EXAMPLE), *options])
+    assert str(result.exception).startswith(f"{unused} is used only with --reader")
 
 
 def test_the_contract():

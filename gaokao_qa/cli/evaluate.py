@@ -48,11 +48,12 @@ def evaluate(
     """
     from gaokao_qa import solver
 
+    options.check_model_is_used(reader or [], llm_url, llm_model)
     if all(file != "-" and solver.is_math_file(file) for file in files):
         if report:
             raise InputError("--report is for multiple-choice questions; use --json for math problems")
-        if predictions or run:
-            raise InputError("--predictions and --run are for multiple-choice questions")
+        if predictions or run or reader:
+            raise InputError("--predictions, --run and --reader are for multiple-choice questions")
         figures, rows = solver.evaluate_files(files, method or ["hybrid"], examples)
         say_json(figures) if as_json else say_table(rows)
         return

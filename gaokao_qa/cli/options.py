@@ -133,17 +133,26 @@ def reader_named(name: str | None, url: str | None, model: str | None, prose: bo
     return plugin
 
 
+def check_model_is_used(readers: Sequence[str], url: str | None, model: str | None) -> None:
+    """Refuse `--llm-url` or `--llm-model` if none of these readers would look at it."""
+    kinds = {name.removeprefix("encoder+").removesuffix("-closed-book") for name in readers}
+    if url and "llm" not in kinds:
+        raise InputError("--llm-url is used only with --reader llm; add that, or leave it out")
+    if model and not kinds & {"local", "llm"}:
+        raise InputError("--llm-model is used only with --reader local or --reader llm; add one, or leave it out")
+
+
 def reader_or_default(
     name: str | None, url: str | None, model: str | None, prose: bool = False, method: str = "best"
 ) -> "Reader | None":
     """The reader that is named, or else the local one if there is a model for it. Other methods get none unasked."""
     from gaokao_qa.score.readers import DEFAULT_FILE, models_folder
 
-    if url and not name:
-        raise InputError("--llm-url is used only with --reader llm; add that, or leave it out")
     if not name and model:
         name = "local"
-    elif not name and method == "best" and (models_folder() / DEFAULT_FILE).exists():
+    if name != "none":  # which switches a reader off without editing the rest of a command
+        check_model_is_used([name or ""], url, model)
+    if not name and method == "best" and (models_folder() / DEFAULT_FILE).exists():
         from gaokao_qa.score.readers.local import status
 
         if problem := status().problem:

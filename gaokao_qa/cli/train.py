@@ -36,6 +36,7 @@ def train(
       gaokao-qa answer paper.docx --model mine.npz
       gaokao-qa train solved.xlsx --reader local
     """
+    options.check_model_is_used([reader or ""], llm_url, llm_model)
     if reader and output != _RANKER_FILE:
         raise InputError("a mix is kept with the models and used by itself, so --reader takes no --output")
     if reader:
