@@ -176,6 +176,28 @@ def test_papers_are_drawn_from_a_form(teacher, desk, filled):
     assert sorted(unit_of(it).split()[1] for it, _ in desk.papers.get(4).items) == ["第一单元", "第二单元"]
 
 
+@pytest.mark.parametrize(
+    ("shares", "ticked", "drawn"),
+    [
+        ({"h1.1": "75", "h1.5": "25"}, [], [3, 1]),
+        ({"h1.1": "25"}, ["unit:h1.5"], [1, 3]),
+        ({"h1.1": "0"}, ["unit:h1.5"], [0, 4]),
+        ({"h1.1": "60"}, [], "加起来是 60%"),
+        ({"h1.1": "60", "h1.5": "60"}, [], "加起来是 120%"),
+    ],
+)
+def test_units_get_the_shares_that_are_typed(teacher, desk, shares, ticked, drawn):
+    stems = iter("甲乙丙丁戊己庚辛")
+    desk.bank.add([Question(next(stems) * 9, {}, lesson=lesson) for lesson in ("h1.1", "h1.5") * 4])
+    form = {"type": "", "count": "4", "points": "5", "node": ticked}
+    page = submit(teacher, "/teacher/papers/compose", share=[shares.get(it, "") for it in ("h1.1", "h1.5")], **form)
+    if isinstance(drawn, str):
+        assert drawn in page.text and not desk.papers.listed()
+    else:
+        lessons = [question.lesson for question, _ in desk.papers.get(1).items]
+        assert [lessons.count("h1.1"), lessons.count("h1.5")] == drawn
+
+
 def test_a_paper_is_rearranged_and_downloaded(teacher, desk, filled):
     def order():
         return [(question.id, points) for question, points in desk.papers.get(1).items]
