@@ -76,6 +76,16 @@ def test_export_writes_by_suffix_and_spares_its_input(run, tmp_path):
     assert "also an input" in str(run("export", "-o", "./paper.html").exception)
 
 
+@pytest.mark.parametrize(
+    ("name", "shown"), [("local", "local"), ("llm", "local"), ("encoder+local", "local"), ("encoder", "none")]
+)
+def test_the_home_page_gives_the_figure_of_its_reader(start, name, shown):
+    (reader := Dictated()).name = name
+    figures, page = measured(shown), start(reader).get("/").text
+    assert f"{figures.accuracy:.0%}（随机猜" in page
+    assert ("不用语言模型时" if shown == "none" else figures.reader) in page
+
+
 def test_serve_listens_on_loopback(small_engine):
     command = [sys.executable, "-m", "gaokao_qa", "serve", "--port", "0", "--index", small_engine.index.name]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
