@@ -54,6 +54,18 @@ def test_train_spares_a_file_before_it_starts():
     assert "--force" in run("train", PAPER) and Path("ranker.npz").read_text() == "mine"
 
 
+@pytest.mark.parametrize(("folder", "message"), [(".", "--force"), ("report.html/below", "cannot be written")])
+def test_mark_checks_its_folder_before_it_starts(folder, message):
+    Path("report.html").write_text("mine")
+    assert message in run("mark", PAPER, "not yet read.csv", "--report", folder)
+
+
+def test_a_cleaned_bank_lacks_no_record():
+    Path("bank.jsonl").write_text('{"stem": "甲"}\n{"stem": \n', "utf-8")
+    assert "would lack the records" in run("bank", "dedupe", "bank.jsonl", "--cleaned", "clean.jsonl")
+    assert not Path("clean.jsonl").exists()
+
+
 def test_an_input_is_spared_even_by_force():
     Path("r").mkdir()
     Path("r/predictions.jsonl").write_text(

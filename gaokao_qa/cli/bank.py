@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gaokao_qa.cli import stored
-from gaokao_qa.cli.options import DatabaseUrl, Force, IndexFolder, Json, questions_in
+from gaokao_qa.cli.options import DatabaseUrl, Force, IndexFolder, Json, reading_of
 from gaokao_qa.cli.terminal import say, say_json, say_table
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
@@ -83,14 +83,16 @@ def dedupe(
     if cleaned and out and cleaned.resolve() == out.resolve():
         raise InputError(f"{cleaned}: give --cleaned and --out different names")
     copy = Output(out, "bank dedupe", force=force) if out else None
-    with _opened(bank, database, copy, save) as questions:
+    clean = Output(cleaned, "bank dedupe --cleaned", [bank], force).check() if cleaned else None
+    suffix = check_suffix(cleaned) if cleaned else ""
+    with _opened(bank, database, copy, save, whole_for=cleaned) as questions:
         pairs = find_duplicates(questions, threshold)
         _fill(bank, questions, reports.duplicate_fills(pairs, questions), copy)
         _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
         groups = copy_groups(questions, pairs)
-        if cleaned:
+        if clean:
             kept = store.cleaned(questions, groups)
-            Output(cleaned, "bank dedupe --cleaned", [bank], force).write(bank_bytes(kept, check_suffix(cleaned)))
+            clean.write(bank_bytes(kept, suffix))
             say(f"{len(questions) - len(kept):,} copies left out: {cleaned}", err=True)
         if save:
             with stored.stored_bank(database) as held:
@@ -202,8 +204,9 @@ def _is_stored(bank: Path, database: str | None) -> bool:
 
 @contextmanager
 def _opened(
-    bank: Path, database: str | None, out: Output | None = None, save: bool = False
+    bank: Path, database: str | None, out: Output | None = None, save: bool = False, whole_for: Path | None = None
 ) -> Iterator[list["Question"]]:
+    """A bank's questions. `whole_for` is a file that is to take the bank's place, and so may lack no record."""
     from gaokao_qa.bank.fill import copy_output
 
     if out:
@@ -217,8 +220,13 @@ def _opened(
     elif save:
         raise InputError(f"--save is for the stored bank; a file such as {bank} is never changed, so use --out")
     else:
-        with questions_in([str(bank)], need_options=False) as questions:
-            yield questions
+        with reading_of([str(bank)], need_options=False) as reading:
+            if whole_for and not all(error.is_kept for error in reading.errors):
+                raise InputError(
+                    f"{whole_for}: not written, as it would lack the records that could not be read; "
+                    "mend them, or mark the copies with --out"
+                )
+            yield reading.questions
 
 
 def _fill(bank: Path, questions: Sequence["Question"], fills: Sequence[dict[str, Any]], out: Output | None) -> None:

@@ -33,6 +33,11 @@ def mark(
     from gaokao_qa.exam.sheet import read_sheet
     from gaokao_qa.questions import read_file
 
+    output = Output(report, "mark", [paper, responses], force, is_private=True) if report else None
+    if output:
+        from gaokao_qa.exam.report import FILES
+
+        output.check_folder(FILES)
     reading = read_file(paper, need_options=False)
     if reading.errors:  # a missing question would shift every later answer
         raise InputError.listing(reading.errors)
@@ -47,12 +52,11 @@ def mark(
         _show(analysis)
     if sheet.absent:
         say(f"Absent, and left out: {', '.join(sheet.absent)}", err=True)
-    if report:
+    if output:
         from gaokao_qa.exam.report import report_files
 
-        files = report_files(analysis, reading.title or Path(paper).stem)
-        Output(report, "mark", [paper, responses], force).write_folder(files)
-        say(f"report: {report / 'report.html'}", err=True)
+        output.write_folder(report_files(analysis, reading.title or Path(paper).stem))
+        say(f"report: {output.path / 'report.html'}", err=True)
     for error in sheet.errors:
         complain(error)
     if sheet.errors:

@@ -169,14 +169,14 @@ def backup(
     from gaokao_qa.store import back_up
 
     with stored_bank(database, create=False) as bank:
-        output = Output(file, "bank backup", [bank.database.file], force).check()
+        output = Output(file, "bank backup", [bank.database.file], force, is_private=True).check()
         output.write(back_up(bank.database))
     say(f"Wrote {file}.", err=True)
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], database: DatabaseUrl = None) -> None:
-    """Replace the stored bank and exams by a backup. What was there is kept in a file.
+    """Replace the stored bank and exams, even damaged ones, by a backup. What was there is kept in a file.
 
     \b
     Example:
@@ -184,6 +184,5 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], database: Dat
     """
     from gaokao_qa import store
 
-    with stored_bank(database) as bank:
-        before = store.restore(bank.database, file.read_bytes(), str(file))
+    before = store.restore_to(database, file.read_bytes(), str(file))
     say(f"Restored {file}. What was there before is in {before}.", err=True)

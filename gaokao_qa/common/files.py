@@ -19,6 +19,7 @@ import platformdirs
 from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
+OWNER_ONLY = 0o600  # the mode of a file with students' names, marks or the password's hash
 _BIG5_AS_GB = re.compile("[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff]", re.S)
 _FORMULA = re.compile(r"'*+(?![-+]?[\d.]*%?\Z)\s*[-=+@]")  # with any marks that already disarm it
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
@@ -57,14 +58,19 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which replaces `path` only once it is complete. It keeps that file's mode, and links to it."""
+def written_whole(path: Path, *, is_private: bool = False) -> Iterator[BinaryIO]:
+    """A file to write, which replaces `path` only once it is complete.
+
+    Links to that file are kept. So is its mode, unless the new one is private: only its owner can then read it.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        if is_private:
+            draft.touch(OWNER_ONLY)
         with open(draft, "wb") as file:
-            if path.exists():
+            if path.exists() and not is_private:
                 shutil.copymode(path, draft)
             yield file
             file.flush()

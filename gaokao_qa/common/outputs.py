@@ -18,12 +18,13 @@ from gaokao_qa.errors import InputError
 
 @dataclass(frozen=True)
 class Output:
-    """A file, or a folder of files, that `command` is to write."""
+    """A file, or a folder of files, that `command` is to write. Only their owner can read private ones."""
 
     path: Path
     command: str
     inputs: Sequence[str | Path | None] = ()
     force: bool = False
+    is_private: bool = False
 
     @classmethod
     def of(cls, target: "str | Path | Output", command: str) -> "Output":
@@ -33,6 +34,7 @@ class Output:
     def check(self) -> "Output":
         """Refuse a file now, before the work is done, if `write` would."""
         self._check([self.path])
+        self._check_writable(self.path.resolve().parent)
         return self
 
     def check_folder(self, names: Iterable[str]) -> list[Path]:
@@ -42,6 +44,7 @@ class Output:
         """
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path}: is not a folder")
+        self._check_writable(self.path)
         earlier = (self.path / name for name in self._remembered())
         named = (path for name in names for path in self.path.glob(name))
         paths = sorted({*named, *filter(Path.exists, earlier)})
@@ -57,6 +60,11 @@ class Output:
         """Write files that belong together, and remove the rest of the earlier set, so that the two never mix."""
         new = {self.path / name: data for name, data in files.items()}
         self._commit(new, [path for path in self.check_folder([*files, *also_replacing]) if path not in new])
+
+    def _check_writable(self, folder: Path) -> None:
+        nearest = next(filter(Path.exists, [folder, *folder.absolute().parents]), folder)
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InputError(f"{self.path}: cannot be written, since {nearest} is not a folder that you can write in")
 
     def _check(self, paths: Iterable[Path]) -> None:
         remembered = self._remembered()
@@ -81,7 +89,7 @@ class Output:
         try:
             with ExitStack() as drafts:
                 for path, data in files.items():
-                    draft = drafts.enter_context(written_whole(path))
+                    draft = drafts.enter_context(written_whole(path, is_private=self.is_private))
                     draft.write(data)
                     draft.flush()
             for path in stale:

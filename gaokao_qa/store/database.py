@@ -1,20 +1,25 @@
 """Opens the database, brings its tables up to date, and runs transactions on it."""
 
 import os
+import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
 
-from gaokao_qa.common.files import default_database
+from gaokao_qa.common.files import OWNER_ONLY, default_database
 from gaokao_qa.errors import InputError, Refused
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 TABLES = sql.MetaData()  # as the code expects them; a test checks that the migrations agree
 _WAIT_SECONDS = 60  # for another writer
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNDECODABLE = "Could not decode"  # how sqlite3 reports garbled text, for which it has no code
+_COMPANIONS = ("-wal", "-shm", "-journal")  # what SQLite adds to a database's name for its other files
 _WRITERS_LOCK = 0x6761_6F6B  # any number that other programs on the PostgreSQL server are unlikely to use
 
 
@@ -22,8 +27,7 @@ class Database:
     """`location` is a SQLite file or a URL. By default it is GAOKAO_QA_DATABASE, else a file in the data folder."""
 
     def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
-        url = _url(location or os.environ.get("GAOKAO_QA_DATABASE") or default_database())
-        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        url, self.file = _url(location), file_of(location)
         self.name = str(self.file or url.set(query={}).render_as_string(hide_password=True))
         if self.file and not create and not self.file.exists():
             raise InputError(f"{self.name}: there is no stored bank here", "no_bank")
@@ -33,6 +37,8 @@ class Database:
         except BaseException:
             self.close()
             raise
+        if self.file:
+            _keep_private(self.file)
 
     def __enter__(self) -> "Database":
         return self
@@ -65,8 +71,12 @@ class Database:
             yield
         except IntegrityError:
             raise
+        except UnicodeDecodeError:  # SQLite's own message quotes the damaged text
+            raise damaged(self.name) from None
         except DatabaseError as error:
             reason = str(error.orig).strip().partition("\n")[0]
+            if reason.startswith(_UNDECODABLE) or getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                raise damaged(self.name) from None
             advice = "题库暂时无法使用，本次操作没有保存。请检查磁盘空间或数据库连接后重试。"
             raise Refused(f"{self.name}: {reason}", "database", status=503, advice=advice) from None
 
@@ -101,7 +111,35 @@ class Database:
         return None
 
 
-def _url(location: str | Path) -> sql.URL:
+def file_of(location: str | Path | None) -> Path | None:
+    """The SQLite file that a location names, or None for PostgreSQL."""
+    url = _url(location)
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def with_companions(file: Path) -> list[Path]:
+    """A SQLite file, and the others that may hold part of its content."""
+    file = file.resolve()
+    return [file, *(file.with_name(file.name + ending) for ending in _COMPANIONS)]
+
+
+def damaged(name: str) -> Refused:
+    """The error for a SQLite file that cannot be read."""
+    message = f"{name}: damaged, or not a database; `gaokao-qa bank restore BACKUP` sets it aside and replaces it"
+    advice = "题库文件已损坏。请关闭程序，运行“gaokao-qa bank restore 备份文件”，再重新启动；详见使用指南的“遇到问题”。"
+    return Refused(message, "damaged_database", status=503, advice=advice)
+
+
+def _keep_private(file: Path) -> None:
+    """A copy, as from a USB stick, is often open to everyone. Some file systems have no modes."""
+    for path in with_companions(file):
+        with suppress(OSError):
+            if (mode := stat.S_IMODE(path.stat().st_mode)) & ~OWNER_ONLY:
+                path.chmod(mode & OWNER_ONLY)
+
+
+def _url(location: str | Path | None) -> sql.URL:
+    location = location or os.environ.get("GAOKAO_QA_DATABASE") or default_database()
     if "://" not in str(location):
         return sql.URL.create("sqlite", database=str(Path(location).expanduser()))
     try:
@@ -119,7 +157,7 @@ def _sqlite(url: sql.URL) -> sql.Engine:
     file = Path(url.database or "")
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(0o600)  # keys and students' names are for the teacher alone
+        file.touch(OWNER_ONLY)
     engine = sql.create_engine(url, connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None}, max_overflow=-1)
 
     @sql.event.listens_for(engine, "connect")

@@ -166,6 +166,56 @@ def test_a_backup_restores_into_either_kind_and_spares_what_it_replaces(bank, tm
         assert stems(Bank(other)) == [MAP.stem, "备份之后"]
 
 
+def run_bank(*arguments):
+    result = CliRunner().invoke(app, ["bank", *map(str, arguments)])
+    return str(result.exception or result.stderr)
+
+
+DAMAGE = {
+    "header": lambda data: bytes(100) + data[100:],
+    "cut short": lambda data: data[: len(data) // 2],
+    "garbled text": lambda data: data.replace("郡县制".encode(), b"\xff" * 9),
+    "garbled schema": lambda data: data.replace(b"CREATE TABLE notes", b"CREATE T\xffBLE notes"),
+    "one page": lambda data: data.replace(page_with(data, "郡县制"), bytes(4096)),
+}
+
+
+def page_with(data, text):
+    start = data.index(text.encode()) // 4096 * 4096
+    return data[start : start + 4096]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_bank_is_set_aside_and_restored(tmp_path, damage):
+    file, backup = tmp_path / "bank.sqlite", tmp_path / "backup"
+    with Database(file) as database:
+        Bank(database).add([QIN])
+        backup.write_bytes(back_up(database))
+    file.write_bytes(broken := DAMAGE[damage](file.read_bytes()))
+    assert "bank restore BACKUP" in run_bank("backup", tmp_path / "late", "--database", file)
+    assert "not a whole backup" in run_bank("restore", file, "--database", file)
+    assert file.read_bytes() == broken
+    said = run_bank("restore", backup, "--database", file)
+    [aside] = tmp_path.glob("damaged-*.sqlite")
+    assert str(aside) in said and aside.read_bytes() == broken
+    with Database(file) as database:
+        assert stems(Bank(database)) == [QIN.stem]
+
+
+def test_the_bank_and_its_backups_are_for_their_owner_alone(tmp_path):
+    file, backup = tmp_path / "bank", tmp_path / "old"
+    for path in (file, backup):
+        path.touch()
+        path.chmod(0o666)
+    with Database(file) as database:
+        Bank(database).add([QIN])
+        for name in ("old", "new"):
+            run_bank("backup", tmp_path / name, "--database", file)
+        before = restore(database, backup.read_bytes())
+        modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    assert modes == dict.fromkeys(["bank", "bank-wal", "bank-shm", "old", "new", before.name], 0o600)
+
+
 def test_other_files_and_newer_banks_are_left_alone(tmp_path):
     (text := tmp_path / "paper.txt").write_text("试卷" * 100, "utf-8")
     with sqlite3.connect(foreign := tmp_path / "foreign") as connection:

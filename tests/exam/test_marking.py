@@ -139,6 +139,7 @@ def test_the_command(tmp_path):
     assert [(it["id"], it["score"]) for it in found["students"]][:3] == [("001", 6), ("002", 5), ("003", 4)]
     assert [found["items"][0][name] for name in ("id", "correct_rate", "suspect_key")] == [1, 0.6, None]
     assert "各课掌握" in (tmp_path / "report.html").read_text("utf-8")
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
     assert "KR-20" in CliRunner().invoke(app, ["mark", *files]).stdout
 
 
