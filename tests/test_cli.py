@@ -113,6 +113,7 @@ def test_the_default_index_is_added_to(tmp_path, monkeypatch):
         (["answer", EXAMPLE, "--model", EXAMPLE], "not a ranker"),
         (["answer", EXAMPLE, "--reader", "llm"], "no default endpoint"),
         (["train", EXAMPLE, "-o", EXAMPLE], "left alone"),
+        (["bank", "restore", "nothing.sqlite"], "error: nothing.sqlite: No such file"),
         (["page", "没有这一页"], "has no page"),
     ],
 )
@@ -124,6 +125,7 @@ def test_errors(arguments, message):
 @pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
 def test_every_command_and_option_is_documented(name, command):
     assert name in DOCS and name in command.help
+    assert not command.get_short_help_str(62).endswith("...")  # as `--help` lists it in 80 columns
     flags = [[*option.opts, *option.secondary_opts] for option in command.params if option.opts[0].startswith("--")]
     assert [names for names in flags if not any(flag in DOCS for flag in names)] == []
 

@@ -66,5 +66,5 @@ def main() -> None:
     try:
         app()
     except (InputError, OSError) as error:
-        complain(error)
+        complain(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error)
         sys.exit(1)

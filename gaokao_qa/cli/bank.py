@@ -70,7 +70,7 @@ def dedupe(
     database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Find duplicates, variants with other numbers, and copies whose keys differ. Only --save deletes any.
+    """Find duplicates, variants and conflicting keys. Only --save deletes any.
 
     \b
     Example:
@@ -109,7 +109,7 @@ def classify(
     database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Fill in subject and lesson; and topic and knowledge points, learning from the questions that have them.
+    """Fill in subject, lesson, topic and knowledge points. The last two are learned from questions that have them.
 
     \b
     Examples:
@@ -147,7 +147,7 @@ def difficulty(
     database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Estimate each question's difficulty, from 0 (easy) to 1 (hard), and show what drove it.
+    """Estimate each question's difficulty, with reasons. It runs from 0 (easy) to 1 (hard).
 
     \b
     Example:
@@ -176,7 +176,7 @@ def assemble(
     database: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Draw parallel papers that meet a blueprint and share no near-duplicates.
+    """Draw parallel papers that meet a blueprint. They share no near-duplicates.
 
     \b
     Example:

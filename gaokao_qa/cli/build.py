@@ -40,7 +40,7 @@ def build(
     replace: Annotated[bool, typer.Option("--replace", help="Discard what the index holds, and start afresh.")] = False,
     workers: options.Workers = None,
 ) -> None:
-    """Build an index from Wikipedia dumps, textbooks and notes, or add them to one.
+    """Index Wikipedia dumps, textbooks and notes. An existing index is added to.
 
     \b
     Examples:

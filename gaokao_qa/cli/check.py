@@ -27,7 +27,7 @@ def check(
     retriever: options.RetrieverName = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the questions whose keys are worth a second look, the most doubtful first.
+    """List the keys that are worth a second look. The most doubtful come first.
 
     \b
     Examples:

@@ -30,7 +30,7 @@ def download(
     starter: Starter = None,
     no_build: Annotated[bool, typer.Option("--no-build", help="Only fetch, and print the files' paths.")] = False,
 ) -> None:
-    """Fetch the current Chinese Wikipedia dump (over 3 GB) and build an index from it.
+    """Fetch Chinese Wikipedia (over 3 GB) and index it.
 
     If it is interrupted, run it again to resume.
 

@@ -38,7 +38,7 @@ def evaluate(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure methods on questions with keys, or the solver on solved math problems.
+    """Measure methods on questions with keys. Solved math problems measure the solver.
 
     \b
     Examples:

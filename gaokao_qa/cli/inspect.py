@@ -67,7 +67,7 @@ def text(
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE", help="Save it as a text file.")] = None,
     force: options.Force = False,
 ) -> None:
-    """Show the text read from photos, PDFs or Word files, to check or correct it.
+    """Show the text read from photos, PDFs or Word files. You can then check or correct it.
 
     \b
     Example:

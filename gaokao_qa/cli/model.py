@@ -12,7 +12,7 @@ from gaokao_qa.cli.terminal import say, say_json
 if TYPE_CHECKING:
     from gaokao_qa.score.readers.local.store import Progress, Stage
 
-app = typer.Typer(no_args_is_help=True, help="Fetch the language model that makes answers far more often right.")
+app = typer.Typer(no_args_is_help=True, help="Fetch a language model, for better answers.")
 _STAGES = {"download": "Downloading", "convert": "Converting, once"}
 
 
@@ -48,7 +48,7 @@ def fetch(
         str | None, typer.Option(metavar="SITE", help="huggingface, modelscope, hf-mirror or a mirror's URL.")
     ] = None,
 ) -> None:
-    """Download a model, or take your own file, and use it from now on.
+    """Download a model, or take your own file. It is used from now on.
 
     If it is interrupted, run it again to resume.
 

@@ -34,7 +34,7 @@ def serve(
     ] = "0.0.0.0",
     students_port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The exam page's port.")] = 8001,
 ) -> None:
-    """Serve the web page, the teacher's workbench, a JSON API and an OpenAI-compatible API.
+    """Serve the web page and the teacher's workbench. It also has a JSON API and an OpenAI-compatible one.
 
     \b
     Examples:

@@ -15,7 +15,7 @@ _Index = Annotated[Path | None, typer.Option(metavar="DIR", help="The index. Def
 
 @app.command("list")
 def list_(index: _Index = None, as_json: options.Json = False) -> None:
-    """List the sources of an index, with how many pages each has and where it came from.
+    """List the sources of an index. Each comes with its number of pages and where it came from.
 
     \b
     Example:

@@ -30,7 +30,8 @@ def stored_bank(database: str | None, *, create: bool = True) -> Iterator["Bank"
 
 def say_change(change: "Change", done: str) -> None:
     """Say what was done, and how to take it back."""
-    say(f"{done} {change.questions:,} questions. `gaokao-qa bank undo {change.id}` takes that back.", err=True)
+    noun = "question" if change.questions == 1 else "questions"
+    say(f"{done} {change.questions:,} {noun}. `gaokao-qa bank undo {change.id}` takes that back.", err=True)
 
 
 @app.command("import")
@@ -41,7 +42,7 @@ def import_(
     keep_copies: Annotated[bool, typer.Option("--keep-copies", help="Also add what the bank already has.")] = False,
     database: DatabaseUrl = None,
 ) -> None:
-    """Add a file's questions to your stored bank: all of them, or none.
+    """Add a file's questions to your stored bank. All are added, or none.
 
     \b
     Example:
@@ -160,7 +161,7 @@ def export(
 def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE")], force: Force = False, database: DatabaseUrl = None
 ) -> None:
-    """Write the stored bank, with its history and exams, to one file.
+    """Write the bank, its history and exams to one file.
 
     \b
     Example:
@@ -176,7 +177,7 @@ def backup(
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], database: DatabaseUrl = None) -> None:
-    """Replace the stored bank and exams, even damaged ones, by a backup. What was there is kept in a file.
+    """Replace the stored bank and exams by a backup. What was there is kept in a file, even if it is damaged.
 
     \b
     Example:

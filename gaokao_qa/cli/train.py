@@ -28,7 +28,7 @@ def train(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Fit the ranker, or how far a language model is trusted beside it, to your solved questions.
+    """Fit the ranker to your solved questions. With --reader, fit how far a language model is trusted beside it.
 
     \b
     Examples:

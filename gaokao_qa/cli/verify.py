@@ -16,7 +16,7 @@ def verify(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check every file of an index against its checksum, and repair it if asked.
+    """Check an index against its checksums, or repair it.
 
     The exit status is 1 if damage remains or pages were lost.
 
