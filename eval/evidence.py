@@ -1,9 +1,9 @@
 """Measures citations by blind labelling, on questions that nothing was tuned on.
 
     python -m eval.evidence questions > questions.jsonl
-    python -m eval.evidence sheet FOLDER before=old.jsonl after=new.jsonl
-    python -m eval.evidence score FOLDER before=old.jsonl after=new.jsonl
-    python -m eval.evidence gkmc FOLDER before=old.jsonl after=new.jsonl
+    python -m eval.evidence sheet FOLDER best=answers.jsonl [NAME=RUN ...]
+    python -m eval.evidence score FOLDER best=answers.jsonl [NAME=RUN ...]
+    python -m eval.evidence gkmc FOLDER best=answers.jsonl [NAME=RUN ...]
 
 A run is the output of `gaokao-qa answer questions.jsonl --json`. `sheet` writes each sentence that any run cited and
 that has no label yet, without its run, option or stance. `score` adds the labellers' files to

@@ -21,6 +21,7 @@ import orjson
 import psutil
 
 from eval import data
+from eval.docs import fill
 from gaokao_qa.questions import to_record
 
 CLIENTS, SECONDS, SOLO_SECONDS, SAMPLE_SECONDS = 32, 60, 5, 5
@@ -88,12 +89,22 @@ def _run(url: str, server: psutil.Process, cases: Sequence[Case], clients: int, 
     }
 
 
+def publish(runs: Sequence[dict[str, Any]]) -> None:
+    """Write the table of docs/api.md."""
+    rows = [["clients", "seconds", "requests", "errors", "unlike the CLI", "p50 ms", "p99 ms", "memory at the end, MB"]]
+    for run in runs:
+        counts = [run[name] for name in ("clients", "seconds", "requests", "errors", "unlike_cli", "p50_ms", "p99_ms")]
+        rows.append([f"{number:,.0f}" for number in (*counts, run["resident_mb"][-1])])
+    fill("api.md", "load", rows)
+
+
 def main() -> None:
     """Run one client, then many; save and print."""
     machine, cases = {"cores": os.cpu_count(), "load_before": round(psutil.getloadavg()[0], 1)}, _cases()
     with serving() as (url, server):
         runs = [_run(url, server, cases, 1, SOLO_SECONDS), _run(url, server, cases, CLIENTS, SECONDS)]
     data.save("load", machine | {"runs": runs})
+    publish(runs)
     print((data.RESULTS / "load.json").read_text())
     memory = runs[-1]["resident_mb"]
     if any(run["errors"] or run["unlike_cli"] for run in runs):

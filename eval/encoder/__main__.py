@@ -10,7 +10,7 @@ from eval.banks import training_questions
 from eval.data import save
 from eval.encoder.answers import held_out_answers
 from eval.encoder.cases import Case
-from eval.encoder.figures import by_group, by_part
+from eval.encoder.figures import by_group, by_part, publish
 from eval.encoder.fitting import fit_linear, mixed
 from eval.encoder.top_layer import train_top
 from gaokao_qa.answer import Answer
@@ -59,6 +59,7 @@ def main() -> None:
     head, results = fit_head(encoder, *([it for it in cases if row_of(it.question) == row] for row in (0, 1)))
     head.save(SHIPPED)
     save("encoder", {"corpus": "starter", **results})
+    publish(results["cross_validation"])
 
 
 if __name__ == "__main__":

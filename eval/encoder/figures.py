@@ -5,11 +5,31 @@ from typing import Any
 
 import numpy as np
 
+from eval.docs import fill
 from eval.encoder.cases import Case
 from eval.encoder.fitting import mixed
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
 from gaokao_qa.score.readers.encoder.head import row_of
+
+_GROUPS = {
+    "history": "history",
+    "history, combination": "of which ①②③",
+    "history, negative": "of which negative",
+    "not history": "geography, politics and biology",
+}
+
+
+def publish(groups: dict[str, Any]) -> None:
+    """Write what `by_group` gives as the table of docs/encoder.md."""
+    rows = [["questions", "count", "`best`", "with the encoder", "gain (95% interval)", "calibration error"]]
+    for group, name in _GROUPS.items():
+        found = groups[group]
+        low, high = found["difference"]["interval"]
+        gain = f"{100 * found['difference']['gain']:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+        accuracies = [f"{found[method]:.1%}" for method in ("best", "best+encoder")]
+        rows.append([name, f"{found['questions']:,}", *accuracies, gain, f"{found['calibration']['error']:.3f}"])
+    fill("encoder.md", "accuracy", rows)
 
 
 def by_group(cases: Sequence[Case], chances: Sequence[Floats]) -> dict[str, Any]:
