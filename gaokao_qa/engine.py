@@ -88,12 +88,17 @@ class Engine:
     ) -> Iterator[Answer]:
         """Answer in order. With `workers=None`, a long list is spread over all cores."""
         self.method(method)
-        blind = [_without_key(it if isinstance(it, Question) else question_from(it)) for it in questions]
+        blind = _blind(questions)
         answers = self.map(partial(_answer, method, explain), blind, workers)
-        if reader is None:
-            return answers
+        return answers if reader is None else self.revise_all(blind, answers, reader, name_of(method))
+
+    def revise_all(
+        self, questions: Iterable[Asked], answers: Iterable[Answer], reader: Reader | str, method: str
+    ) -> Iterator[Answer]:
+        """A reader's answers, given those that the method of this name has already found."""
+        blind = _blind(questions)
         revised = _plugin(reader, "reader").read_all(zip(blind, answers, strict=True))
-        return self._concluded(blind, revised, name_of(method), name_of(reader))
+        return self._concluded(blind, revised, method, name_of(reader))
 
     def _concluded(
         self, questions: Sequence[Question], revised: Iterable[Answer], method: str, reader: str
@@ -155,9 +160,10 @@ def _plugin(asked: object, *kinds: plugins.Kind) -> Any:
     return plugins.named(asked, *kinds) if isinstance(asked, str) else asked
 
 
-def _without_key(question: Question) -> Question:
-    """All that a plug-in may see of a question."""
-    return replace(question, answer=None, explanation=None, gold_pages=(), extra={})
+def _blind(questions: Iterable[Asked]) -> list[Question]:
+    """All that a plug-in may see of the questions."""
+    read = (it if isinstance(it, Question) else question_from(it) for it in questions)
+    return [replace(question, answer=None, explanation=None, gold_pages=(), extra={}) for question in read]
 
 
 def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, question: Question) -> Answer:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import combinations, count
@@ -79,12 +80,19 @@ def evaluate(
 
     done = Evaluation(questions)
     done.gold = {at: Gold(engine.index, it.gold_pages) for at, it in enumerate(questions) if it.gold_pages}
-    for method, reader in [*((method, None) for method in methods), *((methods[0], reader) for reader in readers)]:
-        name = done.free_name(name_of(method) if reader is None else f"{name_of(method)}+{name_of(reader)}")
-        found = engine.answer_all(questions, method, reader=reader, workers=workers)
+
+    def add(name: str, found: Iterable[Answer]) -> None:
+        name = done.free_name(name)
         shown = tqdm(found, name, len(questions), leave=False, disable=not progress)
         done.answers[name] = [replace(answer, method=name) for answer in shown]
         done.rankings[name] = [_titles(answer) for answer in done.answers[name]]
+
+    for method in methods:
+        add(name_of(method), engine.answer_all(questions, method, workers=workers))
+    for reader in readers:
+        first = name_of(methods[0])
+        unread = map(deepcopy, done.answers[first])  # a reader may change the answers that it is given
+        add(f"{first}+{name_of(reader)}", engine.revise_all(questions, unread, reader, first))
     unstated = _add_files(done, engine.index, predicted, ranked)
     for rankings in done.rankings.values():
         for at, titles in enumerate(rankings):
