@@ -1,7 +1,9 @@
 """The one normaliser and segmenter, shared by the builder and the engine."""
 
+import codecs
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 import opencc
@@ -28,12 +30,12 @@ def text_versions() -> dict[str, object]:
 
 def codes(text: str) -> NDArray[np.uint32]:
     """The code points of a text."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def from_codes(points: NDArray[np.uint32]) -> str:
     """The text with these code points."""
-    return points.tobytes().decode("utf-32-le")
+    return codecs.utf_32_le_decode(points.tobytes(), "strict", True)[0]
 
 
 def _folding_table() -> NDArray[np.uint32]:
@@ -71,6 +73,12 @@ def squeeze(folded: str) -> str:
 def cut(folded: str) -> list[str]:
     """Folded text in pieces (words, spaces and punctuation) that join up to the same text."""
     return rjieba.cut(folded, False)
+
+
+@lru_cache(256)
+def pieces_of(text: str) -> tuple[str, ...]:
+    """`cut` of a stem or a claim as written. It is remembered, since every stage of an answer asks for it."""
+    return tuple(cut(fold(text)))
 
 
 def segment(text: str) -> list[str]:

@@ -50,10 +50,10 @@ def _stated_by_date(match: Match) -> Stated | None:
 def _cited(match: Match, row: int) -> Evidence:
     """A sentence with its credit. A wrong claim is shown with the next sentence on its line, which puts it right."""
     overlap = match.overlap
-    page, (start, end) = overlap.sentence(row)[0], overlap.sentences[row]
+    page, (start, end) = overlap.sentence(row)[0], overlap.span(row)
     has_next = row + 1 < len(overlap.owners) and overlap.owners[row + 1] == overlap.owners[row]
     if overlap.is_wrong[row] and has_next and not overlap.is_wrong[row + 1]:
-        following, last = overlap.sentences[row + 1]
+        following, last = overlap.span(row + 1)
         end = end if "\n" in page.text[end:following] else last
     return Evidence.of("", page, page.text[start:end][:_MAX_SENTENCE].strip())
 

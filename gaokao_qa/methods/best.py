@@ -14,7 +14,6 @@ from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.plugins import Retriever
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.logic import Logic, analyse
-from gaokao_qa.retrieve.disambiguation import resolve
 from gaokao_qa.retrieve.gather import Retrieved, gather
 from gaokao_qa.retrieve.quotes import quotes_in
 from gaokao_qa.score.chronology import asked_period
@@ -59,7 +58,7 @@ class Best:
 
         findings = findings_in(compared, stated) if self.evidence else []
 
-        meant = _titles_meant(corpus, retrieved)
+        meant = {written: corpus.page(page).title for written, page in retrieved.meant.items()}
         evidence_agrees = stated or (by_evidence.any() and by_evidence.argmax() == chances.argmax())
         return Answer(
             shares(labels, chances),
@@ -81,13 +80,6 @@ class Best:
         """What there is to read for a question."""
         searched = self.retriever.retrieve(corpus, question) if self.retriever else None
         return gather(corpus, logic, plausible_subjects(question), searched)
-
-
-def _titles_meant(corpus: Corpus, retrieved: Retrieved) -> dict[str, str]:
-    """Each concept as written, with the title of the page that was read for it."""
-    titles = dict.fromkeys(concept.title for some in retrieved.concepts for concept in some)
-    concepts = (concept for some in retrieved.concepts for concept in some)
-    return {it.text: corpus.page((resolve(corpus, it, titles) or it.pages)[0]).title for it in concepts}
 
 
 def _by_equation(question: Question) -> Answer | None:

@@ -1,10 +1,11 @@
 """Finds page titles in a text."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from gaokao_qa.index.corpus import Corpus
-from gaokao_qa.text import cut, fold
+from gaokao_qa.text import fold, pieces_of
 
 _MAX_WORDS = 7
 _MIN_LINK_RATE = 0.02
@@ -16,6 +17,11 @@ class Concept(NamedTuple):
     text: str
     title: str
     pages: list[int]
+
+
+class _Name(NamedTuple):
+    pages: list[int]
+    links: int  # how many pages link to it
 
 
 def leftmost_longest(index: Corpus, text: str, *, skip_stop_words: bool = True) -> list[Concept]:
@@ -30,29 +36,46 @@ def leftmost_longest(index: Corpus, text: str, *, skip_stop_words: bool = True) 
 
 
 def on_word_boundaries(index: Corpus, text: str) -> list[Concept]:
-    """Titles that are runs of whole words. Of two that overlap the longer wins, then the more linked.
+    """Titles that are runs of whole words. Of two that overlap the longer wins, then the more linked."""
+    return each_on_word_boundaries(index, [text])[0]
 
-    A word that is used on many pages but hardly ever linked (发展, 影响) is not a concept.
-    """
-    folded = fold(text)
-    pieces = cut(folded)
-    edges = [0, *accumulate(map(len, pieces))]
-    spans = [
-        (start, end)
-        for at, (start, piece) in enumerate(zip(edges, pieces, strict=False))
-        if piece[0].isalnum()
+
+def each_on_word_boundaries(index: Corpus, texts: Sequence[str]) -> list[list[Concept]]:
+    """`on_word_boundaries` of several texts, with one look into the index for them all."""
+    runs = [_runs_of_words(text) for text in texts]
+    names = _names_among(index, [title for some in runs for title, _, _ in some])
+    found = []
+    for text, some in zip(texts, runs, strict=True):
+        named = [run for run in some if run[0] in names]
+        named.sort(key=lambda run: (-len(run[0]), -names[run[0]].links))
+        chosen: dict[tuple[int, int], Concept] = {}
+        for title, start, end in named:
+            if all(end <= left or right <= start for left, right in chosen):
+                chosen[start, end] = Concept(text[start:end], title, names[title].pages)
+        found.append([chosen[span] for span in sorted(chosen)])
+    return found
+
+
+def _runs_of_words(text: str) -> list[tuple[str, int, int]]:
+    """Each run that could be a title, folded, with its start and end."""
+    pieces = pieces_of(text)
+    folded, edges = "".join(pieces), [0, *accumulate(map(len, pieces))]
+    return [
+        (folded[start:end], start, end)
+        for at, start in enumerate(edges[:-1])
+        if folded[start].isalnum()
         for end in edges[at + 1 : at + 1 + _MAX_WORDS]
         if end - start > 1
     ]
-    titles = [folded[start:end] for start, end in spans]
-    known = [entry for entry in zip(spans, titles, index.titled(titles), strict=True) if entry[2]]
-    titles = [title for _, title, _ in known]
+
+
+def _names_among(index: Corpus, runs: list[str]) -> dict[str, _Name]:
+    """The runs that name a concept. A word that is used on many pages but hardly ever linked (发展, 影响) does not."""
+    titled = {run: pages for run, pages in zip(runs, index.titled(runs), strict=True) if pages}
+    titles = [title for title in titled if title not in index.stop_words and not title.isdigit()]
     links, uses = index.link_counts(titles).tolist(), index.vectors["words"].frequencies(titles).tolist()
-    chosen: dict[tuple[int, int], Concept] = {}
-    for at in sorted(range(len(known)), key=lambda at: (-len(titles[at]), -links[at])):
-        (start, end), title, pages = known[at]
-        is_term = links[at] + 1 >= _MIN_LINK_RATE * uses[at] or any(not index.is_wiki(page) for page in pages)
-        is_free = all(end <= left or right <= start for left, right in chosen)
-        if is_term and is_free and title not in index.stop_words and not title.isdigit():
-            chosen[start, end] = Concept(text[start:end], title, pages)
-    return [chosen[span] for span in sorted(chosen)]
+    return {
+        title: _Name(titled[title], linked)
+        for title, linked, used in zip(titles, links, uses, strict=True)
+        if linked + 1 >= _MIN_LINK_RATE * used or not all(map(index.is_wiki, titled[title]))
+    }

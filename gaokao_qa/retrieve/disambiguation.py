@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.keys import tidy_title
 from gaokao_qa.index.page import Source
-from gaokao_qa.retrieve.concepts import Concept, on_word_boundaries
+from gaokao_qa.retrieve.concepts import Concept, each_on_word_boundaries
 from gaokao_qa.text import fold
 
 ABSTRACT, BODY, DESCRIPTION = 0.8, 0.5, 1.0
@@ -20,6 +20,8 @@ _COUNTRY_OF = {name: names.split()[0] for names in _COUNTRIES.split(",") for nam
 _COUNTRY = re.compile("|".join(_COUNTRY_OF))
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?=年)")
 _SAME_TIME = 10  # years
+_OPENING = 200  # characters
+_CLAUSE_END = re.compile(r"[,。;]")
 _BEFORE_A_PLACE = re.compile(r"(?:首都|[定迁建]都|位于|抵达|飞抵|前往|来到|(?<!现)在)(?:.国)?$")
 _AFTER_A_PLACE, _AFTER_A_PERSON = re.compile("特区|市|州|召开|举行|签[订署]"), re.compile("的|看来|等人|之后|任|领导")
 
@@ -65,23 +67,27 @@ def _senses(index: Corpus, number: int) -> list[tuple[int, str]]:
     ]
 
 
-def concepts_in(index: Corpus, text: str, stem: str) -> list[Concept]:
-    """The concepts of a stem, or of one of its claims, each with the pages that it can mean there."""
-    return [_in_context(index, concept, text, stem) for concept in on_word_boundaries(index, text)]
+def concepts_in(index: Corpus, texts: Sequence[str]) -> list[list[Concept]]:
+    """The concepts of a stem and then of each of its claims, each with the pages that it can mean there."""
+    folded = [fold(text) for text in texts]
+    return [
+        [_in_context(index, concept, text, folded[0]) for concept in concepts]
+        for text, concepts in zip(folded, each_on_word_boundaries(index, texts), strict=True)
+    ]
 
 
-def _in_context(index: Corpus, concept: Concept, text: str, stem: str) -> Concept:
+def _in_context(index: Corpus, concept: Concept, folded: str, folded_stem: str) -> Concept:
     """The concept with the pages that it can mean in this text of a question, which may be none.
 
     A short name leads to one page, but each country has its own 权利法案, and 华盛顿 is a city too.
     """
-    folded = fold(text)
-    clause = re.split(r"[,。;]", folded.partition(concept.title)[0])[-1]
-    said = folded + "\n" + fold(stem)
+    said = folded + "\n" + folded_stem
     pages = [page for page in concept.pages if not _is_person_as_place(index, page, concept.title, folded)]
+    if not _COUNTRY.search(said):
+        return Concept(concept.text, concept.title, pages)
+    clause = _CLAUSE_END.split(folded.partition(concept.title)[0])[-1]
     nearby = _countries(clause)[-1:]
-    if not (countries := nearby or _countries(folded) or _countries(said)):
-        return concept._replace(pages=pages)
+    countries = nearby or _countries(folded) or _countries(said)
     qualified = [name for it in countries for name in (it + concept.title, f"{concept.title} ({it})")]
     meant = []
     for page in pages:
@@ -93,7 +99,7 @@ def _in_context(index: Corpus, concept: Concept, text: str, stem: str) -> Concep
             meant += rivals
         elif title == concept.title or not (nearby or _is_of_another_time(opening, said)):
             meant.append(page)
-    return concept._replace(pages=list(dict.fromkeys(meant)))
+    return Concept(concept.text, concept.title, list(dict.fromkeys(meant)))
 
 
 def _countries(folded: str) -> list[str]:
@@ -101,7 +107,7 @@ def _countries(folded: str) -> list[str]:
 
 
 def _opening(index: Corpus, page: int) -> str:
-    return str(index.folded(page)[:200].partition("。")[0])
+    return fold(index.page(page).text[:_OPENING]).partition("。")[0]
 
 
 def _is_of_another_time(opening: str, said: str) -> bool:
@@ -111,7 +117,6 @@ def _is_of_another_time(opening: str, said: str) -> bool:
 
 def _is_person_as_place(index: Corpus, page: int, name: str, folded: str) -> bool:
     """Whether a surname that leads to a person is used as a place."""
-    if not fold(index.page(page).title).endswith(f"·{name}"):
-        return False
     before, _, after = folded.partition(name)
-    return bool((_BEFORE_A_PLACE.search(before) and not _AFTER_A_PERSON.match(after)) or _AFTER_A_PLACE.match(after))
+    is_place = _AFTER_A_PLACE.match(after) or (_BEFORE_A_PLACE.search(before) and not _AFTER_A_PERSON.match(after))
+    return bool(is_place) and fold(index.page(page).title).endswith(f"·{name}")

@@ -1,8 +1,9 @@
 """Gathers what there is to read for one question, leaving out a bank's copy of the question itself."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.questions.logic import Logic
@@ -26,6 +27,7 @@ class Retrieved:
     concept_pages: list[list[int]]
     quote_pages: list[int]
     passages: list[Passage]
+    meant: dict[str, int] = field(default_factory=dict)  # the page that each concept, as written, was taken to mean
 
 
 def gather(
@@ -33,32 +35,34 @@ def gather(
 ) -> Retrieved:
     """The passages that BM25 finds, or those `searched` for in another way, with the concepts' and quotations'."""
     is_wanted = partial(is_for_subjects, index, subjects)
-    concepts = [_kept(concepts_in(index, text, logic.stem), is_wanted) for text in logic.texts]
+    concepts = [_kept(some, is_wanted) for some in concepts_in(index, logic.texts)]
     titles = dict.fromkeys(concept.title for some in concepts for concept in some)
-    concept_pages = [[page for concept in some for page in resolve(index, concept, titles)] for some in concepts]
+    meanings = [[resolve(index, concept, titles) for concept in some] for some in concepts]
+    concept_pages = [list(chain.from_iterable(some)) for some in meanings]
     quotes = quotes_in(logic.stem)[:_QUOTES]
-    quoted = list(filter(is_wanted, quote_pages(index, quotes)))[:_QUOTE_PAGES]
+    quoted = list(filter(is_wanted, quote_pages(index, quotes)))[:_QUOTE_PAGES] if quotes else []
 
     searched = passages.search(index, logic, is_wanted) if searched is None else searched
     found = [passages.widen(index, passage) for passage in searched if is_wanted(passage.page)]
-    found += [passage for some in concept_pages for page in some for passage in passages.opening(index, page)]
+    found += [passage for page in dict.fromkeys(chain(*concept_pages)) for passage in passages.opening(index, page)]
     keywords = passages.rarest(index, index.content_words(fold(" ".join(quotes))), 1) if quoted else []
     for page in quoted:
         found += [passages.widen(index, passage) for passage in passages.mentioning(index, page, keywords)]
 
     copies = own_copies(index, logic.stem, logic.claims, (passage.page for passage in found))
     kept = [passage for passage in dict.fromkeys(found) if passage.page not in copies]
-    return Retrieved(subjects, concepts, concept_pages, quoted, kept)
+    meant = {it.text: (pages or it.pages)[0] for it, pages in zip(chain(*concepts), chain(*meanings), strict=True)}
+    return Retrieved(subjects, concepts, concept_pages, quoted, kept, meant)
 
 
 def is_for_subjects(index: Corpus, subjects: Sequence[str], page: int) -> bool:
     """An embedded article serves only the subject of its lesson. Wikipedia and the user's notes serve every one."""
-    lesson = "" if index.is_wiki(page) else index.page(page).lesson
+    lesson = index.derived(passages.PageFacts).lesson(page)
     return not lesson or lessons()[lesson].subject in subjects
 
 
 def _kept(concepts: list[Concept], is_wanted: Callable[[int], bool]) -> list[Concept]:
-    narrowed = (concept._replace(pages=list(filter(is_wanted, concept.pages))) for concept in concepts)
+    narrowed = (Concept(text, title, list(filter(is_wanted, pages))) for text, title, pages in concepts)
     return [concept for concept in narrowed if concept.pages]
 
 

@@ -1,12 +1,13 @@
 """Finds the passages that bear on a stem and its claims."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, WIKI_PASSAGES
 from gaokao_qa.questions.logic import Logic
-from gaokao_qa.text import fold
+from gaokao_qa.text import pieces_of
 
 SHORT_PAGE = 900  # characters; a page this short is read whole
 _QUERY_WORDS = 24
@@ -15,19 +16,52 @@ _COMMON_IN_LARGE_INDEX = 20_000  # pages; such words cost the most to search and
 _DEPTHS = {OTHER_PASSAGES: (16, 4, 4), WIKI_PASSAGES: (6, 2, 0)}
 _DEEPER = 4  # times as many hits are looked at, when some of the first are unwanted
 _MENTIONS = 3
+_REMEMBERED_PAGES = 2**15
+
+
+class PageFacts:
+    """What is asked of every page that is found. It is small, so it is remembered for longer than the page itself."""
+
+    def __init__(self, index: Corpus) -> None:
+        self._index = index
+        self.lesson = lru_cache(_REMEMBERED_PAGES)(self._lesson)
+        self.extent = lru_cache(_REMEMBERED_PAGES)(self._extent)
+
+    def _lesson(self, page: int) -> str:
+        """Only an embedded article has one."""
+        return "" if self._index.is_wiki(page) else self._index.page(page).lesson
+
+    def _extent(self, page: int) -> tuple[Passage | None, bool]:
+        """A page's first passage, if it has text; and whether it is short, in which case that is the whole of it."""
+        if not len(rows := self._index.passages_of(page)):
+            return None, False
+        (_, start, end), length = rows[0].tolist(), int(rows[-1, 2])
+        return (Passage(page, 0, length), True) if length <= SHORT_PAGE else (Passage(page, start, end), False)
+
+
+def content_words(index: Corpus, text: str) -> list[str]:
+    """The folded words of a stem or a claim that are not stop words."""
+    return [piece for piece in pieces_of(text) if piece not in index.stop_words and piece[0].isalnum()]
 
 
 def rarest(index: Corpus, words: Iterable[str], limit: int = _QUERY_WORDS) -> list[str]:
     """The distinct words that the index has, rarest first."""
-    distinct = list(dict.fromkeys(words))
-    counted = sorted(zip(index.vectors["words"].frequencies(distinct).tolist(), distinct, strict=True))
-    known = [(count, word) for count, word in counted if count][:limit]
-    return [word for at, (count, word) in enumerate(known) if at < 2 or count < _COMMON_IN_LARGE_INDEX]
+    return _rarest_of_each(index, [set(words)], limit)[0]
+
+
+def _rarest_of_each(index: Corpus, bags: Sequence[set[str]], limit: int) -> list[list[str]]:
+    every = list(set().union(*bags))
+    counts = dict(zip(every, index.vectors["words"].frequencies(every).tolist(), strict=True))
+    found = []
+    for bag in bags:
+        known = sorted([(counts[word], word) for word in bag if counts[word]])[:limit]
+        found.append([word for at, (count, word) in enumerate(known) if at < 2 or count < _COMMON_IN_LARGE_INDEX])
+    return found
 
 
 def search(index: Corpus, logic: Logic, is_wanted: Callable[[int], bool]) -> list[Passage]:
     """The best passages of wanted pages by BM25: for the stem's words, for each claim's with them, and alone."""
-    stem, *claims = (rarest(index, index.content_words(fold(text))) for text in logic.texts)
+    stem, *claims = _rarest_of_each(index, [set(content_words(index, text)) for text in logic.texts], _QUERY_WORDS)
 
     def best(collection: str, words: list[str], limit: int) -> list[Passage]:
         for depth in (limit, _DEEPER * limit):
@@ -40,22 +74,25 @@ def search(index: Corpus, logic: Logic, is_wanted: Callable[[int], bool]) -> lis
 
     found = []
     for collection, (for_stem, together, alone) in _DEPTHS.items():
+        if not index.fulltext[collection].size:
+            continue
         found += best(collection, stem, for_stem)
         for words in filter(None, claims):
             found += best(collection, words * 2 + stem[: _QUERY_WORDS // 2], together)
-            found += best(collection, words, alone)
+            found += best(collection, words, alone) if alone else []
     return list(dict.fromkeys(found))
 
 
 def widen(index: Corpus, passage: Passage) -> Passage:
     """The whole of a short page in place of its passage."""
-    length = int(index.passages_of(passage.page)[-1, 2])
-    return Passage(passage.page, 0, length) if length <= SHORT_PAGE else passage
+    first, is_short = index.derived(PageFacts).extent(passage.page)
+    return first if first and is_short else passage
 
 
 def opening(index: Corpus, page: int) -> list[Passage]:
     """A page's first passage, if it has text."""
-    return [widen(index, Passage(*row)) for row in index.passages_of(page)[:1].tolist()]
+    first, _ = index.derived(PageFacts).extent(page)
+    return [first] if first else []
 
 
 def mentioning(index: Corpus, page: int, words: Sequence[str]) -> list[Passage]:

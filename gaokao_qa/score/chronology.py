@@ -7,10 +7,11 @@ import numpy as np
 
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.questions.logic import Logic, last_clause
+from gaokao_qa.retrieve.passages import content_words
 from gaokao_qa.score.dates import Span, cover, spans_in
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.overlap import Matcher
-from gaokao_qa.score.timeline import on_scale, precision
+from gaokao_qa.score.timeline import on_scale
 from gaokao_qa.text import fold, squeeze
 
 _BEGINS = "发生|出现|建立|成立|创立|创建|设立|签订|颁布|发明|问世|诞生|产生|爆发|开始|召开|发表"
@@ -48,15 +49,16 @@ class Dating(NamedTuple):
 def own_page(match: Match, claim: int) -> Dated | None:
     """The dates of the page that a claim is the name of. One that merely names a page, such as 加入联合国, has none."""
     overlap, text = match.overlap, match.logic.claims[claim]
-    length = sum(map(len, match.corpus.content_words(fold(text))))
-    concepts = match.retrieved.concepts[claim + 1]
+    if not (concepts := match.retrieved.concepts[claim + 1]):
+        return None
+    length = sum(map(len, content_words(match.corpus, text)))
     if not any(len(squeeze(concept.title)) >= _NAMES_IT * length for concept in concepts):
         return None
     longest = max(concepts, key=lambda concept: len(concept.title))
     for at in np.flatnonzero(match.named_by_claims[claim]).tolist():
         page, start, _ = overlap.passages[at]
         years, row = match.corpus.derived(Matcher).subject_span(page), int(overlap.firsts[at])
-        opening = fold(overlap.sentence(row)[1])
+        opening = overlap.folded(row)
         # A redirect may lead from a part to the whole, as from a battle to its war.
         if years and not start and page in longest.pages and longest.title in _SUBJECT.findall(opening)[0]:
             return Dated(years, _month(opening), row)
@@ -75,12 +77,12 @@ def _by_sentence(match: Match, claim: int) -> Dated | None:
     overlap = match.overlap
     weights = normalised(overlap.weights[claim + 1])
     shares = overlap.held @ weights * ~overlap.is_wrong
-    fitness = shares * (1 + 0.3 * match.relative_topicality[overlap.owners])
+    fitness = shares * (1 + 0.3 * match.sentence_topicality)
     terms = [(overlap.terms[at], weights[at]) for at in np.flatnonzero(weights)]
     for row in np.argsort(-fitness, kind="stable")[:_SENTENCES_TRIED].tolist():
         if shares[row] < _TELLS_OF_IT:
             continue
-        clauses = _CLAUSE.findall(fold(overlap.sentence(row)[1]))
+        clauses = _CLAUSE.findall(overlap.folded(row))
         held = [sum(weight for term, weight in terms if term in clause) for clause in clauses]
         for clause in reversed(clauses[: held.index(max(held)) + 1]):
             if years := cover(spans_in(clause)):
@@ -102,7 +104,7 @@ def date_claims(match: Match) -> Dating:
     years = np.array([np.add(it.years, it.month / 13) if it else (np.nan, np.nan) for it in found])
     dates, is_sure = on_scale(years.tolist()), np.array([it is not None for it in found])
     on_both = match.about_claims * (1 + match.about_stem) * (match.in_passages >= _RESEMBLES_IT)
-    fitness = on_both * precision(match.passage_dates) ** 0.3 * (1 + match.named_by_claims)
+    fitness = on_both * match.narrowness**0.3 * (1 + match.named_by_claims)
     for claim in np.flatnonzero(~is_sure & fitness.any(1)):
         dates[claim] = match.passage_dates[fitness[claim].argmax()]
     return Dating(dates @ _NEAR_THE_START, is_sure.astype(float))
@@ -112,7 +114,7 @@ def asked_period(match: Match) -> Span | None:
     """The years that a question is about: those in its stem, else those of the event that it names and is about."""
     if match.dates[0]:
         return cover(match.dates[0])
-    is_topic = (match.relative_topicality >= _IS_THE_TOPIC) & (precision(match.passage_dates) >= _NARROW)
+    is_topic = (match.relative_topicality >= _IS_THE_TOPIC) & (match.narrowness >= _NARROW)
     pages = [match.overlap.passages[at].page for at in np.flatnonzero(match.named_by_stem * is_topic).tolist()]
     return cover([years for page in pages if (years := match.corpus.derived(Matcher).subject_span(page))])
 
@@ -141,7 +143,7 @@ def asked_when(match: Match) -> tuple[int, Floats] | None:
     are_dates = all(match.dates[1:]) and max(map(len, logic.claims)) <= _DATE_LENGTH
     if not (logic.kind == "plain" and asked and are_dates):
         return None
-    fitness = match.named_by_stem * precision(match.passage_dates) ** 0.5 * match.relative_topicality
+    fitness = match.named_by_stem * match.narrowness**0.5 * match.relative_topicality
     if not fitness.any():
         return None
     passage, options = int(fitness.argmax()), match.claim_dates

@@ -56,7 +56,9 @@ _SMALL = r"(?:\d{1,2}|[元一二三四五六七八九十]{1,3})"
 _TO = r"[-—–―~〜至到、]{1,2}"
 _DECADE = r"\d0|[一二三四五六七八九]{1,2}十"
 _NOT_A_DYNASTY = r"(?<![说表证发文声光透工经通纪公美单多资黄现基奖周四澄])"
+_FIRST_CHARACTERS = "".join(sorted({*"公前上元一二三四五六七八九十", *DYNASTIES, *(name[0] for name in _NAMED)}))
 _DATE = re.compile(
+    rf"(?=[\d{_FIRST_CHARACTERS}])(?:"  # spares most characters the trial of every form
     rf"(?P<era>(?:公元)?前|公元)?(?<![\d.])(?:"
     rf"(?:(?P<from_century>{_SMALL}){_TO}前?)?(?P<century>{_SMALL}|上个?)世纪"
     rf"(?:的?(?P<decade>{_DECADE})(?:(?:年代)?{_TO}(?P<last_decade>{_DECADE}))?年代)?"
@@ -68,7 +70,9 @@ _DATE = re.compile(
     rf"(?:(?P<reign_year>{_SMALL})年|时?期?(?P<name_part>{_PART}))?"
     rf"|{_NOT_A_DYNASTY}(?P<dynasty>[{''.join(DYNASTIES)}])"
     rf"(?:(?:朝|代(?![表替理价])|王朝)|(?={_PART}|时期|政府|廷|[太高][祖宗]|[武文仁神徽][帝宗]|始皇))(?P<dynasty_part>{_PART})?"
+    r")"
 )
+_BRACKETED = re.compile(r"\(([^()]*)\)")
 LEAD = 120  # characters of a page that can date it
 
 
@@ -85,12 +89,12 @@ def cover(spans: list[Span]) -> Span | None:
 def subject_span(folded_page: str) -> Span | None:
     """When a page's subject happened or lived: the dates in its opening brackets, else in its first sentence."""
     lead = folded_page[:LEAD].partition("。")[0]
-    bracketed = (cover(spans_in("公元" + inside.lstrip("约"))) for inside in re.findall(r"\(([^()]*)\)", lead))
+    bracketed = (cover(spans_in("公元" + inside.lstrip("约"))) for inside in _BRACKETED.findall(lead))
     return next(filter(None, bracketed), None) or cover(spans_in(lead))
 
 
 def _number(written: str) -> int:
-    return int(read_number(written.replace("元", "一").replace("○", "零")))
+    return int(written if written.isdecimal() else read_number(written.replace("元", "一").replace("○", "零")))
 
 
 def _span(match: re.Match[str]) -> Span | None:

@@ -7,10 +7,11 @@ import numpy as np
 
 from gaokao_qa.common.probability import Floats, normalised
 from gaokao_qa.score.match import Match
-from gaokao_qa.score.timeline import precision, relation
+from gaokao_qa.score.timeline import relation
 from gaokao_qa.syllabus import SUBJECTS
 
 _SHARPNESSES = (2, 5, 12)  # from many passages counting, to little but the best
+_SIDES = ("within", "after", "before")  # of a period
 _LIFT_SMOOTHING = 0.03
 _NO_WORD_LIFT = 3  # stands in for the least lift of a claim that has no two-character word
 _RAREST = 1e-3  # share of pages
@@ -21,19 +22,19 @@ _PERIOD_PASSAGES = 2  # the best passages, whose dates imply the question's peri
 
 def features(match: Match) -> dict[str, Floats]:
     """Each signal, by "group/name", with a value for each claim."""
+    count, subject = len(match.logic.claims), match.retrieved.subjects[0]
     groups = {
         "passages": _holding(match) | _expectation(match),
         "statements": _statements(match),
         "concepts": _concepts(match),
         "time": _time(match),
         "options": _options(match),
-        "subject": {name: np.array(name == match.retrieved.subjects[0], float) for name in SUBJECTS},
+        "subject": {name: np.full(count, float(name == subject)) for name in SUBJECTS},
     }
-    ones = np.ones(len(match.logic.claims))
-    return {f"{group}/{name}": ones * value for group, some in groups.items() for name, value in some.items()}
+    return {f"{group}/{name}": values for group, some in groups.items() for name, values in some.items()}
 
 
-def sharpened(weights: Floats, power: float) -> Floats:
+def sharpened(weights: Floats, power: float | Floats) -> Floats:
     """A distribution along the last axis, in which the greatest weights take more the higher the power."""
     return normalised((weights / np.maximum(weights.max(-1, keepdims=True, initial=0), 1e-9)) ** power)
 
@@ -44,7 +45,9 @@ def lift(expected: Floats, background: Floats) -> Floats:
 
 
 def _top(values: Floats) -> Floats:
-    return np.asarray(values.max(-1, initial=0))
+    """The greatest along the last axis, or 0."""
+    greatest: Floats = np.maximum.reduce(values, -1, initial=0)
+    return greatest
 
 
 def _background(match: Match) -> Floats:
@@ -55,12 +58,11 @@ def _background(match: Match) -> Floats:
 def _holding(match: Match) -> dict[str, Floats]:
     """How much of a claim the stem, a sentence or a passage holds or denies, on the topic and off it."""
     overlap, logic, topicality = match.overlap, match.logic, match.topicality
-    on_topic = match.relative_topicality[overlap.owners]  # of each sentence
-    stem_in_sentences = overlap.held @ match.stem_terms
-    denied = match.claim_terms @ overlap.denied.T
-    shared_characters = [len({*claim} & {*logic.stem}) / (len({*claim}) or 1) for claim in logic.claims]
+    on_topic, stem_in_sentences, denied = match.sentence_topicality, match.stem_in_sentences, match.denied
+    of_stem = set(logic.stem)
+    shared_characters = [len(of_stem.intersection(claim)) / (len(set(claim)) or 1) for claim in logic.claims]
     return {
-        "stem found": _top(match.about_stem),
+        "stem found": np.full(len(logic.claims), _top(match.about_stem)),
         "said by stem": normalised(overlap.weights[1:]) @ (match.stem_terms > 0),
         "characters of stem": np.array(shared_characters),
         "known terms": match.claim_terms @ (overlap.frequencies > 0),
@@ -80,34 +82,32 @@ def _holding(match: Match) -> dict[str, Floats]:
 
 def _expectation(match: Match) -> dict[str, Floats]:
     """Taking topicality as each passage's chance of being the question's topic: how expected a claim's terms are."""
+    powers = np.array(_SHARPNESSES, float)[:, None]
+    topics = sharpened(match.topicality, powers)  # powers by passages
+    expected = topics @ match.overlap.in_passage  # powers by terms
+    lifts = lift(expected, _background(match))
     is_whole_word = match.overlap.plain_weights[1:] == 1
-    found = {}
-    for power in _SHARPNESSES:
-        topic = sharpened(match.topicality, power)
-        expected = topic @ match.overlap.in_passage
-        lifts = lift(expected, _background(match))
-        found[f"expected {power}"] = match.claim_terms @ expected
-        found[f"lift {power}"] = match.claim_terms @ lifts
-        found[f"least lift {power}"] = np.where(is_whole_word, lifts, _NO_WORD_LIFT).min(1)
-        found[f"best sentence {power}"] = match.in_best_sentences @ topic
-        found[f"reverse {power}"] = sharpened(match.about_claims, power) @ match.relative_topicality
-    return found
+    by_power = {
+        "expected": expected @ match.claim_terms.T,
+        "lift": lifts @ match.claim_terms.T,
+        "least lift": np.where(is_whole_word, lifts[:, None], _NO_WORD_LIFT).min(2),
+        "best sentence": topics @ match.in_best_sentences.T,
+        "reverse": sharpened(match.about_claims, powers[:, None]) @ match.relative_topicality,
+    }
+    return {f"{name} {power}": rows[at] for at, power in enumerate(_SHARPNESSES) for name, rows in by_power.items()}
 
 
 def _statements(match: Match) -> dict[str, Floats]:
     """How close a claim comes to a sentence that says the same, to one that says the reverse, and to a wrong claim."""
-    overlap, is_reversed = match.overlap, match.is_reversed
-    on_topic = match.relative_topicality[overlap.owners]
-    whole_claims = normalised(overlap.weights[1:]) @ overlap.held.T
+    overlap, is_reversed, whole_claims = match.overlap, match.is_reversed, match.whole_shares
     is_asked = (overlap.plain_weights[1:] > 0) | (overlap.plain_weights[0] > 0)
-    lengths = np.array([end - start for start, end in overlap.sentences]) - _MARK_LENGTH * overlap.is_wrong
+    lengths = overlap.lengths - _MARK_LENGTH * overlap.is_wrong
     explained = np.minimum(is_asked @ overlap.held.T / np.maximum(lengths, 1), 1)  # of a sentence, by stem and claim
-    stem_in_sentences = overlap.held @ match.stem_terms
     closeness = {
         "anywhere": whole_claims**2,
-        "on topic": match.shared**2 * on_topic,
+        "on topic": match.shared**2 * match.sentence_topicality,
         "both ways": match.shared * whole_claims * explained,
-        "with stem": match.shared * np.sqrt(stem_in_sentences),
+        "with stem": match.shared * np.sqrt(match.stem_in_sentences),
     }
     sides = {
         "same": ~is_reversed & ~overlap.is_wrong,
@@ -115,13 +115,11 @@ def _statements(match: Match) -> dict[str, Floats]:
         "wrong claim": ~is_reversed & overlap.is_wrong,
         "reverse of a wrong claim": is_reversed & overlap.is_wrong,
     }
-    stance = np.where(is_reversed == overlap.is_wrong, 1, -1)
-    found = {}
-    for measure, close in closeness.items():
-        for side, is_on_side in sides.items():
-            found[f"{side}, {measure}"] = _top(close * is_on_side)
-        found[f"stance of the closest, {measure}"] = (sharpened(close, 4) * stance).sum(1) * np.sqrt(_top(close))
-    return found
+    close = np.array(list(closeness.values()))  # measures by claims by sentences
+    closest = {side: _top(close * is_on_side) for side, is_on_side in sides.items()}
+    stance = np.where(is_reversed == overlap.is_wrong, 1.0, -1.0)
+    closest["stance of the closest"] = (sharpened(close, 4) * stance).sum(2) * np.sqrt(_top(close))
+    return {f"{name}, {measure}": rows[at] for at, measure in enumerate(closeness) for name, rows in closest.items()}
 
 
 def _concepts(match: Match) -> dict[str, Floats]:
@@ -140,18 +138,21 @@ def _concepts(match: Match) -> dict[str, Floats]:
 
 def _time(match: Match) -> dict[str, Floats]:
     """Whether a claim's dates, concepts and passages lie within, after or before the period stated or implied."""
-    narrowness = precision(match.passage_dates)
-    implied = match.passage_dates[np.argsort(-match.topicality * narrowness**0.3)[:_PERIOD_PASSAGES]]
-    typical = sharpened(match.about_claims, 6)
-    found = {}
+    implied = match.passage_dates[np.argsort(-match.topicality * match.narrowness**0.3)[:_PERIOD_PASSAGES]]
+    typical, count = sharpened(match.about_claims, 6), len(match.logic.claims)
+    dates = np.concatenate([match.claim_dates, match.passage_dates])
+    found: dict[str, Floats] = {}
     for name, period in (("stated", match.stem_dates), ("implied", implied)):
-        of_passages, of_claims = relation(match.passage_dates, period), relation(match.claim_dates, period)
-        of_passages[0] *= narrowness**0.5  # a page on a long age is within any period
-        for side, passages, claims in zip(("within", "after", "before"), of_passages, of_claims, strict=True):
-            found[f"date {side} {name}"] = claims
-            found[f"concept {side} {name}"] = _top(match.named_by_claims * passages)
-            found[f"attested {side} {name}"] = _top(match.in_best_sentences**2 * passages)
-            found[f"typically {side} {name}"] = typical @ passages
+        related = relation(dates, period)
+        of_claims, of_passages = related[:, :count], related[:, count:]
+        of_passages[0] *= match.narrowness**0.5  # a page on a long age is within any period
+        by_side = {
+            "date": of_claims,
+            "concept": _top(match.named_by_claims * of_passages[:, None]),
+            "attested": _top(match.in_best_sentences**2 * of_passages[:, None]),
+            "typically": of_passages @ typical.T,
+        }
+        found |= {f"{what} {side} {name}": rows[at] for at, side in enumerate(_SIDES) for what, rows in by_side.items()}
     return found
 
 

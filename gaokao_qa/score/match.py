@@ -50,16 +50,18 @@ class Match:
         self.overlap = overlap = Overlap(matcher, logic.texts, passages)
 
         # Which passages are of a page that the question names or quotes.
-        pages = np.array([passage.page for passage in passages], int)
-        named = np.array([(pages[:, None] == some).any(1) for some in retrieved.concept_pages], float)
-        self.named_by_stem, self.named_by_claims = named[0], named[1:]
-        self.is_quoted = (pages[:, None] == retrieved.quote_pages).any(1)
+        pages = [passage.page for passage in passages]
+        pointed_to = [*retrieved.concept_pages, retrieved.quote_pages]
+        is_named = np.array([[page in some for page in pages] for some in pointed_to], float)
+        self.named_by_stem, self.named_by_claims, self.is_quoted = is_named[0], is_named[1:-1], is_named[-1]
 
         # Dates as written, for the stem and then each claim; and on the time scale.
         self.dates = [stated_dates(text, logic.stem) for text in logic.texts]
         self.stem_dates = on_scale(self.dates[0])
         self.claim_dates = on_scale([cover(spans) for spans in self.dates[1:]])
-        self.passage_dates = on_scale([matcher.subject_span(passage.page) for passage in passages])
+        self.passage_dates = on_scale([matcher.subject_span(page) for page in pages])
+        self.narrowness = precision(self.passage_dates)
+        self.against_stem_dates = relation(self.passage_dates, self.stem_dates)  # within, after and before, by passages
 
         # `about_` weighs repeated mentions as BM25 does; `in_` is the share of a claim's weight that is there at all.
         self.stem_terms = normalised(overlap.weights[0])
@@ -68,38 +70,52 @@ class Match:
         self.about_stem = saturated @ self.stem_terms
         self.about_claims = self.claim_terms @ saturated.T * (1 + _NAMED_BY_CLAIM * self.named_by_claims)
         self.in_passages = self.claim_terms @ overlap.in_passage.T
-        self.in_sentences = self.claim_terms @ (overlap.held - overlap.denied).T
+        self.stem_in_sentences = overlap.held @ self.stem_terms
+        self.shared = self.claim_terms @ overlap.held.T  # whatever the sentence says of it
+        self.denied = self.claim_terms @ overlap.denied.T
+        self.in_sentences = self.shared - self.denied
+        self.whole_shares = (
+            normalised(overlap.weights[1:]) @ overlap.held.T
+        )  # without stress on what sets a claim apart
         self.in_best_sentences = np.maximum.reduceat(self.in_sentences, overlap.firsts, axis=1)
 
     @cached_property
     def is_reversed(self) -> NDArray[np.bool_]:
         """Claims by sentences: whether the one negates what they share and the other does not, or says the opposite."""
-        overlap, claims = self.overlap, [fold(claim) for claim in self.logic.claims]
-        negations = ["\n".join(NEGATED.findall(claim)) for claim in claims]
-        is_negated = np.array([[term in negation for term in overlap.terms] for negation in negations])
-        plain_terms, negated_terms = self.claim_terms * ~is_negated, self.claim_terms * is_negated
-        unlike = plain_terms @ overlap.negated.T + negated_terms @ (overlap.held - overlap.negated).T
-        negation_differs = unlike > _NEGATED_SHARE * self.shared
-        claim_directions = np.array([directions(claim) for claim in claims])
-        is_opposite = (claim_directions[:, None] * overlap.directions < 0).any(2)
-        return np.asarray(negation_differs != is_opposite)
+        claims = [fold(claim) for claim in self.logic.claims]
+        return np.asarray(self._differs_in_negation(claims) != self._is_opposite(claims))
 
-    @cached_property
-    def shared(self) -> Floats:
-        """Claims by sentences: the share of the claim's weight that the sentence has, whatever it says of it."""
-        return np.asarray(self.claim_terms @ self.overlap.held.T)
+    def _differs_in_negation(self, claims: list[str]) -> NDArray[np.bool_]:
+        overlap, negations = self.overlap, ["\n".join(NEGATED.findall(claim)) for claim in claims]
+        if any(negations):
+            is_negated = np.array([[term in negation for term in overlap.terms] for negation in negations])
+            plain_terms, negated_terms = self.claim_terms * ~is_negated, self.claim_terms * is_negated
+            unlike = plain_terms @ overlap.negated.T + negated_terms @ (overlap.held - overlap.negated).T
+        else:
+            unlike = self.claim_terms @ overlap.negated.T
+        return np.asarray(unlike > _NEGATED_SHARE * self.shared)
+
+    def _is_opposite(self, claims: list[str]) -> NDArray[np.bool_]:
+        of_claims = np.concatenate([directions(claim) for claim in claims])
+        if not len(pairs := np.flatnonzero(of_claims.any(0))):
+            return np.zeros(self.shared.shape, bool)
+        return np.asarray((of_claims[:, None, pairs] * self.overlap.directions[:, pairs] < 0).any(2))
 
     @cached_property
     def topicality(self) -> Floats:
         """How far each passage is about the question: by the stem's words, its concepts and its period."""
-        narrowness = precision(self.passage_dates)
-        pointed_to = _NAMED_BY_STEM * self.named_by_stem * (_BROAD_PAGE + (1 - _BROAD_PAGE) * narrowness)
+        pointed_to = _NAMED_BY_STEM * self.named_by_stem * (_BROAD_PAGE + (1 - _BROAD_PAGE) * self.narrowness)
         pointed_to += _QUOTED * self.is_quoted
-        within, after, before = relation(self.passage_dates, self.stem_dates)
-        timeliness = _IN_PERIOD * within * narrowness - _OUT_OF_PERIOD * (after + before)
+        within, after, before = self.against_stem_dates
+        timeliness = _IN_PERIOD * within * self.narrowness - _OUT_OF_PERIOD * (after + before)
         return np.asarray(self.about_stem * (1 + pointed_to) * (1 + timeliness))
 
     @cached_property
     def relative_topicality(self) -> Floats:
         """As a share of the best passage's."""
         return self.topicality / max(self.topicality.max(initial=0), 1e-9)
+
+    @cached_property
+    def sentence_topicality(self) -> Floats:
+        """The relative topicality of each sentence's passage."""
+        return self.relative_topicality[self.overlap.owners]

@@ -26,7 +26,7 @@ def stated_outright(compared: Comparison) -> Stated | None:
     """The one option that a sentence states word for word together with much of the stem."""
     match = compared.match
     logic, overlap = match.logic, match.overlap
-    if logic.kind != "plain" or asked_extreme(logic) or not overlap.sentences:
+    if logic.kind != "plain" or asked_extreme(logic) or not overlap.passages:
         return None
     is_stated = (match.shared >= _MOST_OF_IT) & ~match.is_reversed & ~overlap.is_wrong
     shares = is_stated * compared.stem_shares

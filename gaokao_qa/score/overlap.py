@@ -3,10 +3,10 @@
 A term is a pair of neighbouring characters or a one-character word, so a match does not depend on segmentation.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import accumulate
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,20 +17,23 @@ from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.page import Page
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.dates import LEAD, subject_span
-from gaokao_qa.score.polarity import DENIED, NEGATED, PAIRS, WRONG_CLAIM, directions, edges
-from gaokao_qa.text import codes, cut, fold, sentence_spans
+from gaokao_qa.score.polarity import DENIED, IN_EVERY_MARK, NEGATED, WRONG_CLAIM, directions, edges
+from gaokao_qa.text import codes, fold, pieces_of, sentence_spans
 
+Places = NDArray[np.int64]
+Edges = tuple[int, ...]
 _ACROSS_WORDS, _ONE_CHARACTER = 0.4, 0.5  # weights, against 1 for a pair within a word
 
 
 class _Text(NamedTuple):
+    """A passage, with places counted from its start."""
+
     folded: str  # with a line end after it, so that no pair runs on into the next passage
-    sentences: list[tuple[int, int]]  # in the page
-    offsets: list[int]  # where each sentence starts in `folded`
-    denials: list[int]  # where each denied stretch starts and ends in `folded`
-    negations: list[int]  # the same for each negated one
-    are_wrong: list[bool]  # whether each sentence is marked as a wrong claim
-    directions: NDArray[np.int8]  # sentences by pairs of opposites
+    title: str  # of its page, as written
+    sentences: Edges  # where each sentence starts and ends
+    denials: Edges  # the same for each denied stretch
+    negations: Edges  # and for each negated one
+    wrong_claims: Edges  # where each sentence that is marked as one starts
 
 
 class Matcher:
@@ -44,17 +47,16 @@ class Matcher:
 
     def _read(self, passage: Passage) -> _Text:
         page, start, end = passage
-        text = self.index.page(page).text
-        sentences, folded = sentence_spans(text, start, end) or [(start, end)], fold(text[start:end]) + "\n"
-        each = [folded[first - start : last - start] for first, last in sentences]
+        text = self.index.page(page).text[start:end]
+        sentences, folded = sentence_spans(text, 0, len(text)) or [(0, end - start)], fold(text) + "\n"
+        may_be_marked = sentences if IN_EVERY_MARK in folded else []
         return _Text(
             folded,
-            sentences,
-            [0, *(at - start for at, _ in sentences[1:])],
-            edges(DENIED, folded),
-            edges(NEGATED, folded),
-            [bool(WRONG_CLAIM.match(sentence)) for sentence in each],
-            np.array([directions(sentence) for sentence in each]),
+            self.index.page(page).title,
+            tuple(chain.from_iterable(sentences)),
+            tuple(edges(DENIED, folded)),
+            tuple(edges(NEGATED, folded)),
+            tuple(first for first, last in may_be_marked if WRONG_CLAIM.match(folded, first, last)),
         )
 
     def frequency(self, term: str) -> int:
@@ -66,7 +68,7 @@ class Matcher:
         """A text's terms with their weights, before idf."""
         found: dict[str, float] = {}
         before = ""
-        for word in cut(fold(text)):
+        for word in pieces_of(text):
             if word in self.index.stop_words or not word[0].isalnum():
                 before = ""
                 continue
@@ -80,6 +82,28 @@ class Matcher:
         return found
 
 
+class _TermFinder:
+    """Finds all of some terms in one pass over a text, by a table of first characters by second ones."""
+
+    def __init__(self, terms: Sequence[str]) -> None:
+        letters = codes("".join(sorted({"\0", *"".join(terms)})))  # a term of one character has \0 as its second
+        self._other = len(letters)  # the number that all other characters share
+        self._numbers = np.full(letters[-1] + 2, self._other, np.int16)
+        self._numbers[letters] = np.arange(len(letters))
+        firsts, seconds = self._numbers[codes("".join([term.ljust(2, "\0") for term in terms]))].reshape(-1, 2).T
+        self._terms = np.full((self._other + 1, self._other + 1), -1, np.int16)
+        self._terms[firsts, seconds] = np.arange(len(terms))
+
+    def occurrences(self, text: str) -> tuple[Places, Places]:
+        """The place of each occurrence of a term in a text that ends with a line end, and which term it is."""
+        numbers = self._numbers.take(codes(text), mode="clip")
+        places = (numbers[:-1] < self._other).nonzero()[0]
+        firsts, seconds = numbers[places].astype(int), numbers[places + 1].astype(int)
+        found = np.concatenate([self._terms[firsts, 0], self._terms[firsts, seconds]])
+        is_term = (found >= 0).nonzero()[0]
+        return places.take(is_term, mode="wrap"), found[is_term].astype(np.int64)
+
+
 class Overlap:
     """`weights` is texts by terms (idf included); `held` is sentences by terms; `in_passage` is passages by terms.
 
@@ -89,7 +113,7 @@ class Overlap:
     def __init__(self, matcher: Matcher, texts: Sequence[str], passages: Sequence[Passage]) -> None:
         self.index, self.texts, self.passages = matcher.index, texts, passages
         bags = [matcher.terms(text) for text in texts]
-        self.terms = terms = sorted({term for bag in bags for term in bag}) or [" "]
+        self.terms = terms = sorted(set().union(*bags)) or [" "]
         column = {term: at for at, term in enumerate(terms)}
         self.frequencies = np.array([matcher.frequency(term) for term in terms])
         self.plain_weights = np.zeros((len(texts), len(terms)))
@@ -97,52 +121,75 @@ class Overlap:
             row[[column[term] for term in bag]] = list(bag.values())
         self.weights: Floats = self.plain_weights * idf(self.index.size, self.frequencies)
         self.weights[(self.plain_weights == _ACROSS_WORDS) & (self.frequencies == 0)] = 0
-        read = [matcher.text(passage) for passage in passages]
-        self.sentences = [span for text in read for span in text.sentences]
-        sizes = np.array([len(text.sentences) for text in read], int)
-        self.firsts = sizes.cumsum() - sizes  # each passage's first sentence
-        self.owners = np.arange(len(read)).repeat(sizes)
-        self.held = np.zeros((len(self.sentences), len(terms)), np.float32)
-        self.denied, self.negated = np.zeros_like(self.held), np.zeros_like(self.held)
-        self.is_wrong = np.array([is_wrong for text in read for is_wrong in text.are_wrong], bool)
-        self.directions = np.vstack([np.zeros((0, PAIRS), np.int8), *(text.directions for text in read)])
-        if read:
-            self._fill(read)
-        self.counts = np.add.reduceat(self.held, self.firsts)
+
+        # The passages are searched as one text.
+        self._read = read = [matcher.text(passage) for passage in passages]
+        self._folded = "".join([text.folded for text in read])
+        self._passage_starts = _starts([len(text.folded) for text in read])
+        self._starts, ends = self._joined([text.sentences for text in read]).reshape(-1, 2).T
+        self.lengths = ends - self._starts  # of the sentences
+        self.firsts = self._starts.searchsorted(self._passage_starts)  # each passage's first sentence
+        self.owners = _part_of(self._passage_starts, self._starts)
+        self.is_wrong = np.zeros(len(self.owners), bool)
+        self.is_wrong[self._starts.searchsorted(self._joined([text.wrong_claims for text in read]))] = True
+
+        self._finder = _TermFinder(terms)
+        self._places, columns = self._finder.occurrences(self._folded)
+        self._cells = _part_of(self._starts, self._places) * len(terms) + columns  # of `held`, flattened
+        self.held = np.zeros((len(self.owners), len(terms)))
+        self.held.put(self._cells, 1)
+        self.denied = self._only_within([text.denials for text in read])
+        self.negated = self._only_within([text.negations for text in read])
+        self.counts: NDArray[Any] = np.add.reduceat(self.held, self.firsts).astype(np.float32)
         self.in_passage = np.minimum(self.counts, 1)
+
+    @cached_property
+    def in_title(self) -> Floats:
+        """Passages by terms: whether the title of its page has the term."""
+        titles = [text.title + "\n" for text in self._read]
+        places, columns = self._finder.occurrences(fold("".join(titles)))
+        found = np.zeros(self.in_passage.shape)
+        found[_part_of(_starts([len(title) for title in titles]), places), columns] = 1
+        return found
+
+    @cached_property
+    def directions(self) -> NDArray[np.int8]:
+        """Sentences by pairs of opposites."""
+        return directions(self._folded, self._starts)
+
+    def span(self, row: int) -> tuple[int, int]:
+        """Where a sentence lies in its page."""
+        owner = self.owners[row]
+        start = self.passages[owner].start + int(self._starts[row] - self._passage_starts[owner])
+        return start, start + int(self.lengths[row])
 
     def sentence(self, row: int) -> tuple[Page, str]:
         """A sentence as written, with its page."""
-        page, (start, end) = self.index.page(self.passages[self.owners[row]].page), self.sentences[row]
+        page, (start, end) = self.index.page(self.passages[self.owners[row]].page), self.span(row)
         return page, page.text[start:end]
 
-    def _fill(self, read: list[_Text]) -> None:
-        starts = [0, *accumulate(len(text.folded) for text in read)]
+    def folded(self, row: int) -> str:
+        """A sentence, folded."""
+        return self._folded[self._starts[row] : self._starts[row] + self.lengths[row]]
 
-        def joined(parts: Iterable[list[int]]) -> NDArray[np.int64]:
-            return np.array([start + at for part, start in zip(parts, starts, strict=False) for at in part], np.int64)
+    def _joined(self, places: list[Edges]) -> Places:
+        """Places in each passage, as places in the one text."""
+        return np.fromiter(chain.from_iterable(places), np.int64) + self._passage_starts.repeat(list(map(len, places)))
 
-        places, columns = _occurrences(self.terms, "".join(text.folded for text in read))
-        rows = joined(text.offsets for text in read).searchsorted(places, "right") - 1
-        self.held[rows, columns] = 1
-        for within, stretches in (
-            (self.denied, joined(text.denials for text in read)),
-            (self.negated, joined(text.negations for text in read)),
-        ):
-            is_outside = stretches.searchsorted(places, "right") % 2 == 0
-            within[rows, columns] = 1
-            within[rows[is_outside], columns[is_outside]] = 0
+    def _only_within(self, stretches: list[Edges]) -> Floats:
+        """The part of `held` that occurs nowhere in its sentence but within these stretches of the passages."""
+        is_within = self._joined(stretches).searchsorted(self._places, "right") & 1 == 1
+        found = np.zeros(self.held.shape)
+        found.put(self._cells[is_within], 1)
+        found.put(self._cells[~is_within], 0)
+        return found
 
 
-def _occurrences(terms: list[str], text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The place of each occurrence of a term in a text, and which term it is."""
-    firsts, seconds = codes("".join(term.ljust(2, "\0") for term in terms)).reshape(-1, 2).T
-    points, letters = codes(text), np.unique(np.concatenate([[0], firsts, seconds]))
-    number = np.full(letters[-1] + 2, len(letters), np.int16)  # characters that no term has share the last number
-    number[letters] = np.arange(len(letters))
-    column = np.full((len(letters) + 1, len(letters) + 1), -1, np.int16)
-    column[number[firsts], number[seconds]] = np.arange(len(terms))
-    numbers = number.take(points, mode="clip")
-    at = (numbers[:-1] < len(letters)).nonzero()[0]
-    found = np.concatenate([column[numbers[at], 0], column[numbers[at], numbers[at + 1]]])
-    return np.tile(at, 2)[found >= 0], found[found >= 0].astype(np.int64)
+def _starts(lengths: list[int]) -> Places:
+    """Where parts of these lengths start, when they are joined."""
+    return np.array([0, *lengths], np.int64).cumsum()[:-1]
+
+
+def _part_of(starts: Places, places: Places) -> Places:
+    """Which of the parts with these starts each place is in."""
+    return starts.searchsorted(places, "right") - 1

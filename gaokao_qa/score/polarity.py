@@ -1,15 +1,20 @@
 """What turns a statement round: a denial, a mark that calls it wrong, or the opposite word. All text is folded."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-_MARK = r"(?:(?:错误(?:说法|观点|认识|表述)|常见(?:错误|误区)|(?:认识)?误区)[\d一二三四五六七八九]?[:】\]]|【误】)"
-WRONG_CLAIM = re.compile(rf"[\W\d]{{0,4}}{_MARK}")  # at the start of a sentence
+_MARK_END = r"[\d一二三四五六七八九]?[:】\]]"
+_WRONG = ("错误(?:说法|观点|认识|表述)", "常见(?:错误|误区)", "认识误区", "误区")
+_MARKS = (*(name + _MARK_END for name in _WRONG), "【误】")
+IN_EVERY_MARK = "误"
+WRONG_CLAIM = re.compile(rf"[\W\d]{{0,4}}(?:{'|'.join(_MARKS)})")  # at the start of a sentence
 # A denial says that something was not so. A negation is any 不, 无 or 未 that is not part of a word such as 不断.
-_DENIAL = r"(?:尚未|并未|未能|没有|并非|不是|并不|不能|不等于|尚无|从未|谈不上)[^,。;\n]*"
-DENIED = re.compile(rf"{_MARK}[^。\n]*|{_DENIAL}")
+_DENIALS = ("尚未", "并未", "未能", "没有", "并非", "不是", "并不", "不能", "不等于", "尚无", "从未", "谈不上")
+# `re` scans much faster for a flat list of branches that each begin with a fixed character.
+DENIED = re.compile("|".join([*(rf"{it}[^。\n]*" for it in _MARKS), *(rf"{it}[^,。;\n]*" for it in _DENIALS)]))
 NEGATED = re.compile(
     r"(?:没有|并非|而非|不(?![断同仅但少久过平足列得管论利])|未(?![来央成])"
     r"|无(?![产论数锡氧机性丝籽子形私偿为神政]))[^,。;\n]*"
@@ -48,22 +53,26 @@ _OPPOSITES = """
     开放 / 封闭 闭关
 """
 _SIDES = {
-    word: (row, 1 - 2 * side)
+    word: (row, side)
     for row, line in enumerate(_OPPOSITES.strip().splitlines())
     for side, words in enumerate(line.split("/"))
     for word in words.split()
 }
 _DIRECTION = re.compile("|".join(sorted(_SIDES, key=len, reverse=True)))
-PAIRS = len(_OPPOSITES.strip().splitlines())
+_PAIRS = len(_OPPOSITES.strip().splitlines())
 QUANTITY = 0  # the row of more against less
 
 
-def directions(text: str) -> NDArray[np.int8]:
-    """For each pair of opposites: 1 if the text has only the first, -1 if only the second, else 0."""
-    found = np.zeros(PAIRS, np.int8)
-    for row, side in {_SIDES[word] for word in _DIRECTION.findall(text)}:
-        found[row] += side
-    return found
+def directions(text: str, starts: Sequence[int] | NDArray[np.int64] = (0,)) -> NDArray[np.int8]:
+    """The parts of a text that begin at `starts`, by pairs of opposites.
+
+    1 if the part has only the first of the pair, -1 if only the second, else 0.
+    """
+    has_side = np.zeros((2, len(starts), _PAIRS), np.int8)
+    if found := [(word.start(), *_SIDES[word[0]]) for word in _DIRECTION.finditer(text)]:
+        places, pairs, sides = np.array(found).T
+        has_side[sides, np.searchsorted(starts, places, "right") - 1, pairs] = 1
+    return np.asarray(has_side[0] - has_side[1])
 
 
 def edges(stretch: re.Pattern[str], text: str) -> list[int]:

@@ -1,9 +1,11 @@
 """Everything that the ranker sees of a question, and how judgements of claims become judgements of options."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.questions.logic import Logic
@@ -34,18 +36,18 @@ class Signals:
 
     logic: Logic
     names: tuple[str, ...]
-    inputs: Floats
+    inputs: NDArray[np.float32]
     structure: Floats
 
     @classmethod
     def of(cls, match: Match) -> "Signals":
         """Each feature enters as a claim's difference from the question's mean, and as that mean."""
         logic, by_name = match.logic, features(match)
-        values = np.column_stack(list(by_name.values()))
-        mean = values.mean(0) + np.zeros_like(values)
-        kinds = np.tile([logic.kind == "combination", logic.sign < 0], (len(values), 1))
-        names = (*by_name, *(f"{name} (mean)" for name in by_name), "logic/combination", "logic/negative")
-        return cls(logic, names, np.hstack([values - mean, mean, kinds]).astype(np.float32), _structure(match))
+        values = np.array(list(by_name.values())).T
+        mean = values.mean(0)
+        common = np.append(mean, [logic.kind == "combination", logic.sign < 0])
+        inputs = np.concatenate([values - mean, common[None].repeat(len(values), 0)], 1, dtype=np.float32)
+        return cls(logic, _input_names(tuple(by_name)), inputs, _structure(match))
 
     def judged(self, evidence: Floats, wording: Floats) -> Floats:
         """Options by JUDGED: how far each option's claims stand out as true, or as false if that is asked."""
@@ -56,6 +58,11 @@ class Signals:
         return columns.reshape(len(logic.options), -1)
 
 
+@cache
+def _input_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    return (*names, *(f"{name} (mean)" for name in names), "logic/combination", "logic/negative")
+
+
 def _structure(match: Match) -> Floats:
     """Options by STRUCTURAL, each column as the difference from its mean."""
     logic = match.logic
@@ -64,7 +71,8 @@ def _structure(match: Match) -> Floats:
         found |= _combination_signals(logic)
     elif logic.kind == "ordering":
         found |= _ordering_signals(match)
-    columns = np.column_stack([found.get(name, np.zeros(len(logic.options))) for name in STRUCTURAL])
+    absent = np.zeros(len(logic.options))
+    columns = np.array([found.get(name, absent) for name in STRUCTURAL]).T
     return np.asarray(columns - columns.mean(0))
 
 

@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from gaokao_qa.common.probability import Floats, normalised
+from gaokao_qa.common.probability import Floats
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.match import Match
 from gaokao_qa.score.polarity import WRONG_CLAIM
-from gaokao_qa.score.timeline import relation
 from gaokao_qa.text import fold, squeeze
 
 WEIGHTS = Path(__file__).parent / "weights" / "support.json"
@@ -47,6 +46,20 @@ class Pair(NamedTuple):
     is_plain: bool  # it has all of the claim and most of the stem, which in a short question is few words
 
 
+class _Wording(NamedTuple):
+    """Of a claim."""
+
+    characters: set[str]  # without the stop words
+    needed_numbers: list[str]  # its numbers, if it has little else
+
+    @classmethod
+    def of(cls, claim: str, stop_words: frozenset[str]) -> "_Wording":
+        folded = fold(claim)
+        squeezed, numbers = squeeze(folded), _NUMBER.findall(folded)
+        is_little_else = len(squeezed) <= _BESIDE_A_NUMBER + sum(map(len, numbers))
+        return cls(set(squeezed) - stop_words, numbers if is_little_else else [])
+
+
 @cache
 def _weights() -> dict[str, dict[str, float]]:
     weights: dict[str, dict[str, float]] = orjson.loads(WEIGHTS.read_bytes())
@@ -71,14 +84,6 @@ def with_belief(strength: float, chance: float) -> float:
     return strength + _weights()["supports"]["belief"] * belief_signal(chance)
 
 
-def _held_with_titles(match: Match) -> Floats:
-    """Sentences by terms. A sentence counts as holding its page's title, which it often leaves unsaid."""
-    overlap = match.overlap
-    titles = [fold(match.corpus.page(passage.page).title) for passage in overlap.passages]
-    in_titles = np.array([[term in title for term in overlap.terms] for title in titles], bool)
-    return np.asarray(np.maximum(overlap.held, in_titles.reshape(-1, len(overlap.terms))[overlap.owners]))
-
-
 def _stem_shares(match: Match, in_sentences: Floats) -> Floats:
     """For each sentence, the mean of its own and its passage's share of the stem.
 
@@ -87,8 +92,8 @@ def _stem_shares(match: Match, in_sentences: Floats) -> Floats:
     weights = match.overlap.weights[0] * ~(match.overlap.weights[1:] > 0).any(0)
     is_known = match.overlap.frequencies > 0
     weights = np.where(is_known, weights, np.minimum(weights, (weights * is_known).max()) * _UNKNOWN)
-    held = (in_sentences + match.overlap.in_passage[match.overlap.owners]) / 2
-    return np.asarray(held @ weights / max(weights.sum(), 1e-9))
+    held = (in_sentences @ weights + (match.overlap.in_passage @ weights)[match.overlap.owners]) / 2
+    return np.asarray(held / max(weights.sum(), 1e-9))
 
 
 class Comparison:
@@ -96,7 +101,8 @@ class Comparison:
 
     def __init__(self, match: Match) -> None:
         self.match, overlap, logic = match, match.overlap, match.logic
-        held = _held_with_titles(match)
+        # A sentence counts as holding its page's title, which it often leaves unsaid.
+        held = np.maximum(overlap.held, overlap.in_title[overlap.owners])
         self.stem_shares = _stem_shares(match, held)  # by sentence
         # In units of the rarest possible term, so that an index's size does not matter.
         weights = overlap.weights / idf(match.corpus.size, np.ones(1))
@@ -104,12 +110,13 @@ class Comparison:
         self.stem_weights = (weights[0] * (weights[1:] == 0)) @ held.T  # without the claim's terms
         self.stem_ranks = self.stem_weights / np.maximum(self.stem_weights.max(1, keepdims=True, initial=0), 1e-9)
         self.stem_in_passages = overlap.in_passage @ match.stem_terms
-        self.out_of_period = relation(match.passage_dates, match.stem_dates)[1:].sum(0)
+        self.out_of_period = match.against_stem_dates[1:].sum(0)
         self.stem_runs = _runs(squeeze(fold(logic.stem)))
+        self._wordings = [_Wording.of(claim, match.corpus.stop_words) for claim in logic.claims]
 
-        whole_shares = normalised(weights[1:]) @ overlap.held.T  # `shared` stresses what sets a claim apart
+        whole_shares = match.whole_shares
         self.is_plain = (whole_shares >= _ALL_OF_A_CLAIM) & (self.stem_shares >= _MOST_OF_THE_STEM)
-        on_topic = _OFF_TOPIC + match.relative_topicality[overlap.owners] ** 2 + 2 * self.stem_ranks**2
+        on_topic = _OFF_TOPIC + match.sentence_topicality**2 + 2 * self.stem_ranks**2
         fitness = (match.shared + whole_shares) * on_topic
         self.stating = fitness * ((match.shared >= _LEAST_SHARE) & ~match.is_reversed & ~overlap.is_wrong)
         holds_most = np.minimum(match.shared, whole_shares) >= _DENIED_SHARE
@@ -120,12 +127,10 @@ class Comparison:
 
     def pair(self, claim: int, row: int) -> Pair | None:
         """None if the claim is little but a number, and the sentence lacks it: 1911 holds every pair of 1919."""
-        match, passage, written = self.match, self.match.overlap.owners[row], fold(self.match.logic.claims[claim])
-        sentence, wording = squeeze(fold(match.overlap.sentence(row)[1])), squeeze(written)
-        numbers = _NUMBER.findall(written)
-        if any(it not in sentence for it in numbers) and len(wording) <= _BESIDE_A_NUMBER + sum(map(len, numbers)):
+        match, passage = self.match, self.match.overlap.owners[row]
+        sentence, (characters, needed_numbers) = squeeze(match.overlap.folded(row)), self._wordings[claim]
+        if any(number not in sentence for number in needed_numbers):
             return None
-        characters = set(wording) - match.corpus.stop_words
         if self.denying[claim, row] and not self._denies_no_more(characters, row):
             return None
         signals = {
@@ -134,7 +139,7 @@ class Comparison:
             "claim's characters": len(characters.intersection(sentence)) / max(len(characters), 1),
             "stem weight": log1p(_RARE_TERM * self.stem_weights[claim, row]),
             "stem and claim": self.stem_ranks[claim, row] * match.shared[claim, row],
-            "runs of the stem": log1p(len(self.stem_runs & _runs(sentence))),
+            "runs of the stem": log1p(len([run for run in self.stem_runs if run in sentence])),
             "stem in passage": self.stem_in_passages[passage] ** 0.5,
             "topicality": match.relative_topicality[passage],
             "named by stem": match.named_by_stem[passage],
@@ -146,7 +151,7 @@ class Comparison:
     def _denies_no_more(self, characters: set[str], row: int) -> bool:
         """Whether the question has most of what a sentence denies. 甲导致乙 may be wrong while 甲 is the answer."""
         overlap = self.match.overlap
-        folded = fold(overlap.sentence(row)[1])
+        folded = overlap.folded(row)
         parts = [WRONG_CLAIM.sub("", folded)] if overlap.is_wrong[row] else _CLAUSE.findall(folded)
         denied = set(squeeze(max(parts, key=lambda part: len(characters.intersection(part)), default="")))
         denied -= {*self.match.corpus.stop_words.intersection(denied), *_NEGATIONS}
@@ -168,6 +173,6 @@ def _runs(squeezed: str) -> set[str]:
 
 
 def _best(fitness: Floats, count: int) -> list[int]:
-    rows = np.flatnonzero(fitness)
-    best: list[int] = rows[np.argsort(-fitness[rows], kind="stable")[:count]].tolist()
+    rows = fitness.nonzero()[0]
+    best: list[int] = rows[(-fitness[rows]).argsort(kind="stable")[:count]].tolist()
     return best

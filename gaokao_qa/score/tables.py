@@ -61,7 +61,7 @@ def _clause_verdict(clause: str, table: Sequence[Series]) -> int:
     if len(named) != 1 or not clause.startswith(named[0].name):
         return 0
     said = clause.removeprefix(named[0].name)
-    direction = directions(said)[QUANTITY]
+    direction = directions(said)[0, QUANTITY]
     if not direction or NEGATED.search(said) or _ANOTHER_MEASURE.search(said):
         return 0
     steps = direction * np.diff(named[0].figures)

@@ -1,6 +1,7 @@
 """Time consistency: the stem's dates against those of each claim's concepts and evidence."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,12 +9,13 @@ from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.dates import Span
 
 _HORIZON = 2100
+_NO_DATE = (np.nan, np.nan)
 _TOLERANCE = 0.04  # about 7 years in the 1930s, and 50 in the Tang
 
 
 def on_scale(spans: Sequence[Span | None]) -> Floats:
     """Rows of (first, last) on a scale where recent years are longer; NaN for no date."""
-    years = np.array([span or (np.nan, np.nan) for span in spans], float).reshape(-1, 2)
+    years = np.fromiter(chain.from_iterable([span or _NO_DATE for span in spans]), float).reshape(-1, 2)
     return np.asarray(-np.log(np.maximum(_HORIZON - years, 30)))
 
 
@@ -23,12 +25,17 @@ def relation(dates: Floats, period: Floats) -> Floats:
     if not len(period):
         return np.zeros((3, len(dates)))
     late, early = dates[:, :1] - period[:, 1], period[:, 0] - dates[:, 1:]
-    gaps = np.stack([np.maximum(late, early).min(1), late.min(1), early.min(1)])
+    gaps = np.array([np.maximum(late, early), late, early]).min(2)
     nearness = np.exp(-np.maximum(gaps, 0) / _TOLERANCE)
     nearness[1:] = 1 - nearness[1:]
-    return np.asarray(np.nan_to_num(nearness))
+    return _or_zero(nearness)
 
 
 def precision(dates: Floats) -> Floats:
     """1 for a single year, falling towards 0 for a long age or no date."""
-    return np.nan_to_num(1 / (1 + (dates[:, 1] - dates[:, 0]) / (8 * _TOLERANCE)))
+    return _or_zero(1 / (1 + (dates[:, 1] - dates[:, 0]) / (8 * _TOLERANCE)))
+
+
+def _or_zero(values: Floats) -> Floats:
+    """0 in place of NaN."""
+    return np.where(np.isnan(values), 0, values)
