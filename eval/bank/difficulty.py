@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from sklearn.model_selection import KFold
 
 from eval.bank.data import cmath, tal
-from gaokao_qa.bank.difficulty import Ranker, features
+from gaokao_qa.bank.pairwise import Ranker, features
 from gaokao_qa.questions import Question
 
 _CHANGES: dict[str, Callable[[str], str]] = {

@@ -3,28 +3,27 @@
 A lesson needs no labelled examples, and nor does a subject.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
-from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import MultiLabelBinarizer
-from sklearn.svm import LinearSVC
 
 from gaokao_qa.bank.duplicates import duplicate_groups
-from gaokao_qa.bank.lessons import file_by_lesson
-from gaokao_qa.bank.terms import Vectors, terms
+from gaokao_qa.bank.svm import Machines
+from gaokao_qa.bank.terms import Array, Vectors, terms
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.score.subjects import RECOGNISED, subject_chances
-from gaokao_qa.syllabus import SUBJECTS
+from gaokao_qa.syllabus import SUBJECTS, lessons
 
 FIELDS = ("subject", "topic", "knowledge_points")
 _SURE_SUBJECT, _SURE_LESSON = 0.8, 0.5  # the chance, and the share of votes, below which a guess is doubtful
-_POINT_MARGIN = -0.2  # a knowledge point is given from this margin up; the best one always is
+_POINT_MARGIN = -0.17  # a knowledge point is given from this margin up; the best one always is
+_RAREST = 1 / 2000  # one example is enough in a small bank; in a large one, rare labels cost time and are never chosen
+_TESTED = 0.3
 
 
 class Guess(NamedTuple):
@@ -46,46 +45,72 @@ class Labeller:
     def __init__(self, questions: Sequence[Question]) -> None:
         self._vectors = Vectors(terms(question.text) for question in questions)
         self.labels: dict[str, list[str]] = {}
-        self._models: dict[str, list[Any]] = {}
-        self._subjects: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+        self._models: dict[str, _FieldModel] = {}
         for field in FIELDS:
             given = {at: labels for at, it in enumerate(questions) if (labels := labels_of(it, field))}
             counts = Counter(label for labels in given.values() for label in set(labels))
-            # One example is enough in a small bank; in a large one, rare labels cost time and are never chosen.
-            learnable = sorted(label for label, n in counts.items() if len(given) / 2000 <= n < len(given))
-            if learnable:
-                matrix, self.labels[field] = self._vectors.matrix[list(given)].sorted_indices(), learnable
-                self._models[field] = [
-                    _fit(matrix, [label in it for it in given.values()], field) for label in learnable
-                ]
-            for at, labels in given.items():
-                for label in labels:
-                    self._subjects[field, label].add(questions[at].subject)
+            if learnable := sorted(label for label, n in counts.items() if _RAREST * len(given) <= n < len(given)):
+                examples, matrix = [questions[at] for at in given], self._vectors.matrix[list(given)]
+                self.labels[field], self._models[field] = learnable, _FieldModel(field, learnable, examples, matrix)
 
     def guess(self, questions: Sequence[Question], field: str) -> list[Guess]:
         """A field for each question. One that states its subject gets only labels seen with that subject."""
-        matrix, labels = self._vectors.of(terms(question.text) for question in questions), self.labels[field]
-        margins = np.column_stack([model.decision_function(matrix) for model in self._models[field]])
-        guesses = []
-        for question, row in zip(questions, margins, strict=True):
-            subject = question.subject if field != "subject" else None
-            fits = (at for at in np.argsort(-row) if not subject or self._subjects[field, labels[at]] & {subject, None})
-            best = list(fits)[: max(int((row >= _POINT_MARGIN).sum()), 1) if field == "knowledge_points" else 1]
-            chosen = tuple(labels[at] for at in best if at == best[0] or row[at] >= _POINT_MARGIN)
-            guesses.append(Guess(chosen, float(row[best[0]]) if best else -1.0))
-        return guesses
+        return self._models[field].guess(self._vectors_of(questions), [it.subject for it in questions])
+
+    def guess_from_wording(self, questions: Sequence[Question]) -> dict[str, list[Guess]]:
+        """Each field for each question, whatever it states."""
+        matrix = self._vectors_of(questions)
+        return {field: model.guess(matrix, [None] * len(questions)) for field, model in self._models.items()}
+
+    def _vectors_of(self, questions: Sequence[Question]) -> Any:
+        return self._vectors.of(terms(question.text) for question in questions)
 
 
-def _fit(matrix: Any, has_label: list[bool], field: str) -> Any:
-    """For subjects, terms are scaled by their naive Bayes log-count ratios; finer labels gain nothing from that."""
-    scales = np.ones(matrix.shape[1])
-    if field == "subject":
-        inside, outside = (matrix.sign().T @ np.equal(has_label, side) + 1 for side in (True, False))
-        scales = np.abs(np.log(inside / inside.sum() * outside.sum() / outside))
-        matrix = matrix.multiply(scales)
-    model = LinearSVC(tol=0.01, class_weight="balanced", random_state=0).fit(matrix, has_label)
-    model.coef_ *= scales
-    return model.sparsify()
+class _FieldModel:
+    """One field's machines, and the subjects that each of its labels was seen with."""
+
+    def __init__(self, field: str, labels: list[str], examples: Sequence[Question], matrix: Any) -> None:
+        self._field, self._labels = field, labels
+        has_label = _marks([labels_of(it, field) for it in examples], labels)
+        subjects = np.array([it.subject or "" for it in examples])
+        self._seen_with = {subject: has_label[subjects == subject].any(0) for subject in set(subjects.tolist())}
+        self._scales = _telling_ratios(matrix, has_label) if field == "subject" else 1.0  # finer labels gain nothing
+        self._machines = Machines((matrix * self._scales).tocsr(), has_label)
+
+    def guess(self, matrix: Any, subjects: Sequence[str | None]) -> list[Guess]:
+        margins = self._machines.margins((matrix * self._scales).tocsr())
+        allowed = {subject: self._allowed(subject) for subject in set(subjects)}
+        return [self._best(row, allowed[subject]) for row, subject in zip(margins, subjects, strict=True)]
+
+    def _allowed(self, subject: str | None) -> Array:
+        """The places of the labels that a question of this subject may have."""
+        if not subject or self._field == "subject":
+            return np.arange(len(self._labels))
+        return np.flatnonzero(self._seen_with.get(subject, False) | self._seen_with.get("", False))
+
+    def _best(self, margins: Array, allowed: Array) -> Guess:
+        if not len(allowed):
+            return Guess((), -1.0)
+        best = allowed[margins[allowed].argmax()]
+        good = allowed[margins[allowed] >= _POINT_MARGIN].tolist() if self._field == "knowledge_points" else []
+        chosen = sorted(good, key=lambda at: -margins[at]) or [best]
+        return Guess(tuple(self._labels[at] for at in chosen), float(margins[best]))
+
+
+def _marks(given: Sequence[Iterable[str]], labels: Sequence[str]) -> Array:
+    """Whether each question has each of these labels."""
+    columns = {label: at for at, label in enumerate(labels)}
+    marks = np.zeros((len(given), len(labels)), bool)
+    for row, own in zip(marks, given, strict=True):
+        row[[columns[label] for label in own if label in columns]] = True
+    return marks
+
+
+def _telling_ratios(matrix: Any, has_label: Array) -> Array:
+    """Each term's naive Bayes log-count ratio (Wang and Manning, 2012), for the label of which it tells the most."""
+    inside, outside = (matrix.sign().T @ side + 1 for side in (has_label, ~has_label))
+    ratios = (inside / inside.sum(0)) / (outside / outside.sum(0))
+    return np.asarray(np.abs(np.log(ratios)).max(1))
 
 
 def guess_labels(questions: Sequence[Question], workers: int | None = 1) -> list[dict[str, Guess]]:
@@ -93,43 +118,51 @@ def guess_labels(questions: Sequence[Question], workers: int | None = 1) -> list
     labeller = Labeller(questions)
     guesses: list[dict[str, Guess]] = [{} for _ in questions]
     if "subject" not in labeller.labels:
-        stated = {question.subject for question in questions}
-        for question, found in zip(questions, guesses, strict=True):
-            if not question.subject:
-                found["subject"] = _recognised_subject(question, stated)
+        for at, guess in _recognised_subjects(questions).items():
+            guesses[at]["subject"] = guess
     for field in labeller.labels:
         if lacking := [at for at, question in enumerate(questions) if not labels_of(question, field)]:
             asked = [_with_subject(questions[at], guesses[at]) for at in lacking]
             for at, guess in zip(lacking, labeller.guess(asked, field), strict=True):
                 if guess.labels:
                     guesses[at][field] = guess
-    unfiled = [at for at, question in enumerate(questions) if not question.lesson]
-    filings = file_by_lesson([_with_subject(questions[at], guesses[at]) for at in unfiled], workers)
-    for at, filing in zip(unfiled, filings, strict=True):
-        if filing:
-            guesses[at]["lesson"] = Guess((filing.lesson.id,), filing.share - _SURE_LESSON)
+    for at, guess in _guessed_lessons(list(map(_with_subject, questions, guesses)), workers).items():
+        guesses[at]["lesson"] = guess
     return guesses
 
 
 def filed(questions: Sequence[Question]) -> list[Question]:
     """The questions with a subject where it is plain, and a lesson of that subject. What they state is kept."""
-    stated = {question.subject for question in questions}
-    found = []
-    for question in questions:
-        guess = None if question.subject else _recognised_subject(question, stated)
-        is_plain = guess and (guess.margin >= 0 or guess.labels[0] in stated)
-        found.append(replace(question, subject=guess.labels[0]) if guess and is_plain else question)
-    unfiled = [at for at, it in enumerate(found) if not it.lesson and it.subject in (None, *SUBJECTS)]
-    for at, filing in zip(unfiled, file_by_lesson([found[at] for at in unfiled]), strict=True):
-        subject = found[at].subject
-        if filing and (subject == filing.lesson.subject or (not subject and filing.share >= _SURE_LESSON)):
-            found[at] = replace(found[at], subject=filing.lesson.subject, lesson=filing.lesson.id)
+    found, stated = list(questions), {question.subject for question in questions}
+    for at, guess in _recognised_subjects(questions).items():
+        if guess.margin >= 0 or guess.labels[0] in stated:
+            found[at] = replace(found[at], subject=guess.labels[0])
+    in_syllabus = [at for at, question in enumerate(found) if question.subject in (None, *SUBJECTS)]
+    for place, guess in _guessed_lessons([found[at] for at in in_syllabus]).items():
+        question, lesson = found[in_syllabus[place]], lessons()[guess.labels[0]]
+        if question.subject == lesson.subject or (not question.subject and guess.margin >= 0):
+            found[in_syllabus[place]] = replace(question, subject=lesson.subject, lesson=lesson.id)
     return found
 
 
 def as_edits(guesses: Mapping[str, Guess]) -> dict[str, Any]:
     """Guesses as the values of a question's fields."""
     return {field: it.labels if field == "knowledge_points" else it.labels[0] for field, it in guesses.items()}
+
+
+def _guessed_lessons(questions: Sequence[Question], workers: int | None = 1) -> dict[int, Guess]:
+    """A lesson for each question that states none and has one, by its place."""
+    from gaokao_qa.bank.lessons import file_by_lesson  # the engine is slow to import, and a report has no use for it
+
+    unfiled = [at for at, question in enumerate(questions) if not question.lesson]
+    filings = zip(unfiled, file_by_lesson([questions[at] for at in unfiled], workers), strict=True)
+    return {at: Guess((filing.lesson.id,), filing.share - _SURE_LESSON) for at, filing in filings if filing}
+
+
+def _recognised_subjects(questions: Sequence[Question]) -> dict[int, Guess]:
+    """A subject for each question that states none, by its place."""
+    stated = {question.subject for question in questions}
+    return {at: _recognised_subject(it, stated) for at, it in enumerate(questions) if not it.subject}
 
 
 def _recognised_subject(question: Question, stated: Collection[str | None]) -> Guess:
@@ -152,29 +185,34 @@ def measure_labels(questions: Sequence[Question]) -> dict[str, dict[str, Any]]:
     distinct = list(dict(zip(duplicate_groups(labelled), labelled, strict=True)).values())
     if len(distinct) < 10:
         raise InputError("to test on, at least 10 distinct questions need a subject, topic or knowledge points")
-    training, test = train_test_split(distinct, test_size=0.3, random_state=0)
-    labeller, report = Labeller(training), {}
+    shuffled = [distinct[at] for at in np.random.RandomState(0).permutation(len(distinct))]
+    tested = math.ceil(_TESTED * len(shuffled))
+    test, labeller, report = shuffled[:tested], Labeller(shuffled[tested:]), {}
     if not labeller.labels:
         raise InputError("nothing to learn from: give some questions a 学科, 专题 or 知识点, and not all the same one")
-    for field in labeller.labels:
-        if asked := [question for question in test if labels_of(question, field)]:
-            guesses = labeller.guess([Question(it.stem, it.options) for it in asked], field)
-            report[field] = label_scores([labels_of(it, field) for it in asked], [it.labels for it in guesses], field)
+    for field, guesses in labeller.guess_from_wording(test).items():
+        if asked := [at for at, question in enumerate(test) if labels_of(question, field)]:
+            truth = [labels_of(test[at], field) for at in asked]
+            report[field] = label_scores(truth, [guesses[at].labels for at in asked], field)
     return report
 
 
 def label_scores(truth: Sequence[tuple[str, ...]], guessed: Sequence[tuple[str, ...]], field: str) -> dict[str, Any]:
     """Micro-averaged figures, which for a single label all equal accuracy, macro F1, and figures for each label."""
-    binarizer = MultiLabelBinarizer().fit([*truth, *guessed])
-    true, given = binarizer.transform(truth), binarizer.transform(guessed)
-    names, keys = binarizer.classes_.tolist(), ("precision", "recall", "f1")
-    pooled = precision_recall_fscore_support(true.ravel(), given.ravel(), average="binary", zero_division=0)
-    each = [
-        precision_recall_fscore_support(true[:, at], given[:, at], average="binary", zero_division=0)[:3]
-        for at in range(len(names))
-    ]
-    report = {"tested": len(truth), **dict(zip(keys, pooled, strict=False)), "macro_f1": np.mean(each, 0)[2].item()}
+    names = sorted({label for labels in (*truth, *guessed) for label in labels})
+    true, given = _marks(truth, names), _marks(guessed, names)
+    each = {name: _figures(true[:, at], given[:, at]) for at, name in enumerate(names)}
+    macro_f1 = sum(figures["f1"] for figures in each.values()) / len(each)
+    report: dict[str, Any] = {"tested": len(truth), **_figures(true, given), "macro_f1": macro_f1}
     if field != "knowledge_points":
-        report["labels"] = {name: dict(zip(keys, row, strict=True)) for name, row in zip(names, each, strict=True)}
-        report["confusion"] = confusion_matrix(true.argmax(1), given.argmax(1), labels=range(len(names))).tolist()
+        report |= {"labels": each, "confusion": (true.T.astype(int) @ given).tolist()}
     return report
+
+
+def _figures(true: Array, given: Array) -> dict[str, float]:
+    right, wanted, offered = (int(marks.sum()) for marks in (true & given, true, given))
+    return {
+        "precision": right / max(offered, 1),
+        "recall": right / max(wanted, 1),
+        "f1": 2 * right / (wanted + offered),
+    }

@@ -7,8 +7,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from gaokao_qa.bank.terms import Array
 from gaokao_qa.questions import Question
@@ -22,6 +20,7 @@ _LAYOUT = re.compile(rf"{_SOURCE}|\(\s*\)|(?<![\da-z])[\s,、:]|[\s,、:](?![\da
 _NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[-+×÷*/=<>≤≥%](?![\u3400-\u9fff])|[一二两三四五六七八九十百千]+(?=[个只本人天次米元倍])"
 )
+_DIGITS = re.compile(r"[\d.]+")
 _FILLER = frozenset("的了是在与和下列以中哪个一项是")
 _REWORDED_SHARE = 0.7  # of the shorter stem's characters, that the longer must have
 _MOST_WITH_SAME_OPTIONS = 30  # beyond this the options are stock ones, such as four dynasties or ①②, ①③
@@ -127,6 +126,9 @@ def _contained_share(one: str, other: str) -> float:
 
 def duplicate_groups(questions: Sequence[Question], pairs: Sequence[Duplicate] | None = None) -> Array:
     """A number for each question, shared by those that the pairs connect; by default, duplicates and variants."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     pairs = find_duplicates(questions) if pairs is None else pairs
     ends = np.array([pair[:2] for pair in pairs], int).reshape(-1, 2).T
     graph = coo_array((np.ones(len(pairs)), tuple(ends)), (len(questions), len(questions)))
@@ -144,11 +146,11 @@ def _verbatim(text: str) -> str:
 
 
 def _masked(text: str) -> str:
-    return re.sub(r"[\d.]+", "#", text)
+    return _DIGITS.sub("#", text)
 
 
 def _pairs(texts: list[str]) -> frozenset[str]:
-    return frozenset(pair for text in texts for pair in bigrams(f" {_masked(text)} "))
+    return frozenset().union(*(bigrams(f" {_masked(text)} ") for text in texts))
 
 
 def _dice(one: frozenset[str], other: frozenset[str]) -> float:

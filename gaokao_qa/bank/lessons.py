@@ -1,6 +1,7 @@
 """Files questions under the syllabus's lessons, by the embedded articles that they lead to. It needs no examples."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,13 @@ class Filing(NamedTuple):
 
 def file_by_lesson(questions: Sequence[Question], workers: int | None = 1) -> list[Filing | None]:
     """Each question's lesson, or None if no embedded article is about it. A key, if there is one, helps."""
-    return list(Engine.open("starter").map(_filing, questions, workers))
+    return list(_starter().map(_filing, questions, workers)) if questions else []
+
+
+@cache
+def _starter() -> Engine:
+    """Kept open, as a server files one upload after another and the engine remembers the articles it has read."""
+    return Engine.open("starter")
 
 
 def _filing(engine: Engine, question: Question) -> Filing | None:

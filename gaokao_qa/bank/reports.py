@@ -1,16 +1,20 @@
 """The tools' results as plain records, and as cells to fill in a teacher's table."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gaokao_qa.bank.assemble import Paper
-from gaokao_qa.bank.classify import Guess
+from rich.cells import cell_len
+
 from gaokao_qa.bank.difficulty import COLUMN, Estimate
 from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
-from gaokao_qa.bank.similar import Match
 from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import lessons
+
+if TYPE_CHECKING:
+    from gaokao_qa.bank.assemble import Paper
+    from gaokao_qa.bank.classify import Guess
+    from gaokao_qa.bank.similar import Match
 
 Record = dict[str, Any]
 _HEADINGS = {"subject": "学科", "topic": "专题", "knowledge_points": "知识点", "lesson": "所属课"}
@@ -20,7 +24,7 @@ def _rounded(values: Mapping[str, float]) -> dict[str, float]:
     return {name: round(value, 2) for name, value in values.items()}
 
 
-def match_record(match: Match, question: Question) -> Record:
+def match_record(match: "Match", question: Question) -> Record:
     """A similar question, with the breakdown of its score."""
     score = round(match.score, 2)
     return {"id": question.id, "score": score, **_rounded(match.signals), "shared": match.shared, "stem": question.stem}
@@ -57,7 +61,7 @@ def duplicate_fills(pairs: Sequence[Duplicate], questions: Sequence[Question]) -
     return fills
 
 
-def guess_record(guesses: Mapping[str, Guess], question: Question) -> Record:
+def guess_record(guesses: Mapping[str, "Guess"], question: Question) -> Record:
     """The fields guessed for a question."""
     labels = {field: list(it.labels) if field == "knowledge_points" else it.labels[0] for field, it in guesses.items()}
     if "lesson" in guesses:
@@ -66,7 +70,7 @@ def guess_record(guesses: Mapping[str, Guess], question: Question) -> Record:
     return {"id": question.id, **labels, "margins": margins, "stem": question.stem}
 
 
-def guess_fills(guesses: Mapping[str, Guess]) -> Record:
+def guess_fills(guesses: Mapping[str, "Guess"]) -> Record:
     """The guessed labels, and a note of which they are and which are doubtful."""
     fills = {_HEADINGS[field]: [_in_chinese(field, label) for label in it.labels] for field, it in guesses.items()}
     note = [_HEADINGS[field] + ("（待核）" if guess.margin < 0 else "") for field, guess in guesses.items()]
@@ -88,7 +92,7 @@ def estimate_fills(estimate: Estimate) -> Record:
     return {COLUMN: round(estimate.score, 2), "难度依据": list(estimate.drivers)}
 
 
-def paper_record(paper: Paper, files: Sequence[object]) -> Record:
+def paper_record(paper: "Paper", files: Sequence[object]) -> Record:
     """A paper's questions, and how it stands on each goal."""
     goals = [
         {
@@ -108,7 +112,7 @@ def paper_record(paper: Paper, files: Sequence[object]) -> Record:
     }
 
 
-def paper_lines(paper: Paper, files: Sequence[object]) -> list[str]:
+def paper_lines(paper: "Paper", files: Sequence[object]) -> list[str]:
     """The same as lines for the terminal."""
     sections = [f"section {at}: {' '.join(str(it.id) for it in own)}" for at, own in enumerate(paper.sections, 1)]
     goals = [goal.describe(total) + (" (MISSED)" if goal.miss(total) else "") for goal, total in paper.totals]
@@ -122,6 +126,19 @@ def as_table(records: Sequence[Record]) -> list[list[str]]:
         header,
         *([_cell(record.get(name, ""), 30 if name == "stem" else 80) for name in header] for record in records),
     ]
+
+
+def table_text(rows: Sequence[Sequence[str]]) -> str:
+    """A header and rows, lined up. Rich's own tables, which can wrap, take seconds to lay out a whole bank."""
+    columns = map(_padded, zip(*rows, strict=True))
+    heading, *body = (f" {'   '.join(row)}" for row in zip(*columns, strict=True))
+    return "\n".join(line.rstrip() for line in ["", heading, " " + "─" * (cell_len(heading) - 1), *body, ""])
+
+
+def _padded(cells: Sequence[str]) -> list[str]:
+    widths = list(map(cell_len, cells))
+    widest = max(widths)
+    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
 
 
 def measure_table(field: str, report: Record) -> list[list[str]]:

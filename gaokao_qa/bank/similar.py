@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.svm import LinearSVC
 
 from gaokao_qa.bank.terms import Array, Vectors, terms
 from gaokao_qa.errors import InputError
@@ -60,6 +59,8 @@ class ProblemTypes:
         labelled = {text: name for text in texts if (name := type_by_rule(text))}
         self._model = None
         if len(set(labelled.values())) > 2:
+            from sklearn.svm import LinearSVC  # takes a second to import, and only math needs it
+
             self._vectors = Vectors(map(_without_keywords, labelled))
             self._model = LinearSVC(C=0.3, random_state=0).fit(self._vectors.matrix, list(labelled.values()))
 

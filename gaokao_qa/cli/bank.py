@@ -207,9 +207,9 @@ def _opened(
     bank: Path, database: str | None, out: Output | None = None, save: bool = False, whole_for: Path | None = None
 ) -> Iterator[list["Question"]]:
     """A bank's questions. `whole_for` is a file that is to take the bank's place, and so may lack no record."""
-    from gaokao_qa.bank.fill import copy_output
-
     if out:
+        from gaokao_qa.bank.fill import copy_output
+
         copy_output(bank, out)
     if _is_stored(bank, database):
         with stored.stored_bank(database) as held:
@@ -230,11 +230,11 @@ def _opened(
 
 
 def _fill(bank: Path, questions: Sequence["Question"], fills: Sequence[dict[str, Any]], out: Output | None) -> None:
+    if not out:
+        return
     from gaokao_qa.bank import write_filled
     from gaokao_qa.bank.exporting import bank_bytes
 
-    if not out:
-        return
     advice = ""
     if _is_stored(bank, None):
         out.write(bank_bytes(questions, out.path.suffix.lower(), fills))
@@ -250,12 +250,12 @@ def _save(database: str | None, questions: Sequence["Question"], edits: Sequence
 
 
 def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:
-    from gaokao_qa.bank.reports import as_table
+    from gaokao_qa.bank.reports import as_table, table_text
 
     if as_json:
         for record in records:
             say_json(record)
     elif records and not out:
-        say_table(as_table(records))
+        say(table_text(as_table(records)))
     if not records:
         say(none, err=True)

@@ -16,7 +16,8 @@ Kind = Literal["integer", "decimal", "fraction", "percent", "ordinal"]
 
 MAX_NUMBER_LENGTH = 30
 _QUANTITY = re.compile(
-    rf"(?P<label>(?<=m)\^?[23](?!\d)|\(\d\)(?=班)|{NUMBER}(?=年级|月份))"
+    r"(?=[\d^(一二两三四五六七八九十零百千万半])"  # rules out most places at once
+    rf"(?:(?P<label>(?<=m)\^?[23](?!\d)|\(\d\)(?=班)|{NUMBER}(?=年级|月份))"
     rf"|(?<=第)(?P<ordinal>{NUMBER})"
     rf"|百分之(?P<hundredths>{NUMBER})"
     rf"|(?:(?P<whole>{NUMBER})又)?(?P<under>{NUMBER}|[千万])分之(?P<over>{NUMBER})"
@@ -25,7 +26,7 @@ _QUANTITY = re.compile(
     rf"|(?P<discount>{NUMBER})折"
     r"|(?P<tenths>[一二两三四五六七八九])成(?P<extra>[一二三四五六七八九])?(?![本人绩])"
     rf"|(?P<half>[一1]半)|(?:(?P<halves>{NUMBER})个)?(?P<half_unit>半)(?=个?小时|分钟)"
-    rf"|(?P<plain>{NUMBER})"
+    rf"|(?P<plain>{NUMBER}))"
 )
 _MARKUP = re.compile(
     r"</?[a-z]+\d?(?: [^<>]*)?/?>|\x1b\[[\d;]*m|[①-⑳\0\u200b\ufeff$`]"
@@ -57,13 +58,18 @@ def clean(text: str) -> str:
     text = re.sub(r"\\(times|div|(?=%))", lambda match: {"times": "*", "div": "/", "": ""}[match[1]], text)
     text = re.sub(r"(?<=[\dxy)）])(?=[²³])", "^", text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
-    text = " ".join(fold(unicodedata.normalize("NFKC", text)).translate(str.maketrans("。⁄−", "./-")).split())
+    text = " ".join(fold(unicodedata.normalize("NFKC", text)).split())
+    text = text.replace("。", ".").replace("⁄", "/").replace("−", "-")
     return re.sub(r"\(\)|_+", "多少", re.sub(r"(?<!\d) | (?!\d)", "", text))
 
 
 def extract_quantities(text: str) -> list[Quantity]:
     """The quantities of a text in order, without labels (第二天, 六年级) and numerals that are part of a word."""
-    text = clean(text)
+    return quantities_in(clean(text))
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    """The same for a text that is already clean."""
     quantities, counts_places = [], _COUNTS_PLACES.search(text)
     for match in _QUANTITY.finditer(text):
         unit = found[0] if (found := _UNIT.match(text, match.end())) else ""
