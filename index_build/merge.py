@@ -1,6 +1,6 @@
 """The second half of a build: chunks become the index's tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import compress, count
 from threading import Event
@@ -15,27 +15,48 @@ from gaokao_qa.index.writer import IndexWriter
 from index_build.categories import category_tables
 from index_build.chunks import stop_words
 from index_build.titles import Titles
-from index_build.vector_tables import counts, frequencies, write_vectors
+from index_build.vector_tables import counts, frequencies, summed, write_vectors
 
 _FLUSH_CHARACTERS = 80_000_000
+_MOST_WITH_PHRASES = 5_000_000  # characters of a wiki; a phrase index is as large as the XML, and slow to write
 _Document = tuple[str, int, str]  # its collection, number and terms
 
 
 def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
     """Write every table. The trie goes first and alone, because it needs the most memory."""
     writer.trie([title for title in titles.strings() if any(map(str.isalnum, title))] or ["\0"])
-    failed = Event()
+    failed, has_phrases = Event(), _wiki_characters(titles) <= _MOST_WITH_PHRASES
     with ThreadPoolExecutor() as pool, tqdm(total=titles.count, desc="Indexing", disable=not progress) as bar:
         # Phrases take the longest, so they are fed apart and never wait for the other collections.
-        phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles, bar.update), failed)
-        words = pool.submit(_write_fulltext, writer, [PAGES, WIKI_PASSAGES, OTHER_PASSAGES], _words(titles), failed)
+        phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles) if has_phrases else (), failed)
+        collections, documents = [PAGES, WIKI_PASSAGES, OTHER_PASSAGES], _words(titles, bar.update)
+        words = pool.submit(_write_fulltext, writer, collections, documents, failed)
         try:
             _write_pages(writer, titles)
             _write_vectors(writer, titles)
+            if not has_phrases:
+                _write_pairs(writer, titles)
             words.result()
             phrases.result()
         finally:
             failed.set()
+
+
+def _wiki_characters(titles: Titles) -> int:
+    total = 0
+    for chunk, kept, _ in titles.kept():
+        spans, is_wiki = chunk.arrays("passages", "is-wiki")
+        pages, starts, ends = spans.T
+        total += int((ends - starts)[(kept & is_wiki)[pages]].sum())
+    return total
+
+
+def _write_pairs(writer: IndexWriter, titles: Titles) -> None:
+    """A pair that is on one page weighs as much as an unknown one, and is left out. A repeated page counts again."""
+    tables = (chunk.arrays("pairs", "pair-pages") for chunk, _, _ in titles.kept())
+    keys, pages = summed((keys, pages) for keys, pages in tables)
+    writer.array("pairs-keys", keys[pages > 1])
+    writer.array("pairs-frequency", np.minimum(pages[pages > 1], titles.count))
 
 
 def _write_pages(writer: IndexWriter, titles: Titles) -> None:
@@ -77,23 +98,23 @@ def _tokens(titles: Titles) -> Iterator[tuple[int, bool, list[str]]]:
         yield from compress(pages, kept.tolist())
 
 
-def _phrases(titles: Titles, progress: Callable[[], object]) -> Iterator[_Document]:
+def _phrases(titles: Titles) -> Iterator[_Document]:
     for number, _, pieces in _tokens(titles):
         if len(pieces) > 1:
             yield PHRASES, number, spaced_bigrams("".join(pieces))
-        progress()
 
 
-def _words(titles: Titles) -> Iterator[_Document]:
+def _words(titles: Titles, progress: Callable[[], object]) -> Iterator[_Document]:
     passage_numbers = count()
     for number, is_wiki, (title, *passages) in _tokens(titles):
         if passages:
             yield PAGES, number, " ".join([title, *passages])
         for words in passages:
             yield WIKI_PASSAGES if is_wiki else OTHER_PASSAGES, next(passage_numbers), f"{title} {words}"
+        progress()
 
 
-def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterator[_Document], failed: Event) -> None:
+def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterable[_Document], failed: Event) -> None:
     collections, waiting = {name: writer.fulltext(name) for name in names}, 0
     for name, number, terms in documents:
         if failed.is_set():

@@ -7,7 +7,7 @@ import zstandard
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gaokao_qa.index.keys import Keys
+from gaokao_qa.index.keys import Counted, Keys, added
 from gaokao_qa.index.vectors import pack_rows
 from gaokao_qa.index.writer import IndexWriter
 from index_build.titles import Titles
@@ -30,22 +30,20 @@ def counts(titles: Titles, kind: str, *, follow_redirects: bool = False) -> Iter
         yield keys, matrix if kept.all() else matrix[kept]
 
 
-def frequencies(chunks: Iterable[Counts]) -> tuple[Keys, NDArray[np.uint32]]:
+def frequencies(chunks: Iterable[Counts]) -> Counted:
     """The sorted vocabulary, and on how many pages each term occurs."""
-    keys: list[Keys] = []
-    pages: list[NDArray[np.integer]] = []
+    return summed((keys, np.bincount(matrix.indices, minlength=len(keys))) for keys, matrix in chunks)
 
-    def merge() -> None:
-        merged, places = np.unique(np.concatenate(keys), return_inverse=True)
-        keys[:], pages[:] = [merged], [np.bincount(places, np.concatenate(pages)).astype(np.uint32)]
 
-    for chunk_keys, matrix in chunks:
-        keys.append(chunk_keys)
-        pages.append(np.bincount(matrix.indices, minlength=len(chunk_keys)))
-        if sum(map(len, keys[1:])) > _MERGE_EVERY:
-            merge()
-    merge()
-    return keys[0], pages[0].astype(np.uint32)
+def summed(tables: Iterable[Counted]) -> Counted:
+    """The chunks' tables as one."""
+    waiting: list[Counted] = []
+    for table in tables:
+        waiting.append(table)
+        if sum(len(keys) for keys, _ in waiting[1:]) > _MERGE_EVERY:
+            waiting = [added(waiting)]
+    keys, counts = added(waiting)
+    return keys, counts.astype(np.uint32)
 
 
 def write_vectors(

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gaokao_qa.index.fulltext import COLLECTIONS, PAGES, PHRASES, FullText
-from gaokao_qa.index.keys import Counted, keys_of, tidy_title
+from gaokao_qa.index.fulltext import COLLECTIONS, PAGES, PHRASES, WIKI_PASSAGES, FullText
+from gaokao_qa.index.keys import Counted, counts_of, keys_of, tidy_title
 from gaokao_qa.index.page import Page
+from gaokao_qa.index.pairs import pair_keys
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.index.vectors import VECTOR_KINDS, SharedVectors, VectorTable
 from gaokao_qa.text import fold, words
@@ -55,6 +56,13 @@ class Corpus:
         self.page = lru_cache(4096)(self._read_page)
         self.folded = lru_cache(4096)(lambda number: fold(self.page(number).text))
         self.fulltext = {name: self._fulltext(name) for name in COLLECTIONS}
+        self._pair_tables = [layer.pairs for layer in self.layers if layer.pairs and layer.size]
+        # The passages that the phrase index leaves out.
+        self.without_phrases = FullText(
+            (layer.collections[WIKI_PASSAGES], first)
+            for layer, first in zip(self.layers, self._first_passages, strict=False)
+            if layer.pairs
+        )
         self.vectors = {kind: self._vectors(kind) for kind in VECTOR_KINDS}
         self._derived: dict[Callable[[Corpus], Any], Any] = {}
 
@@ -152,6 +160,11 @@ class Corpus:
         """How many pages link to each title, spelt that way."""
         keys = keys_of(folded_titles)
         return sum((layer.link_counts(keys) for layer, _ in self._searched), np.zeros(len(keys), np.int64))
+
+    def pair_frequencies(self, pairs: Sequence[str]) -> NDArray[np.int64]:
+        """On how many pages each pair of folded characters stands, whatever punctuation lies between them."""
+        indexed = np.fromiter(map(self.fulltext[PHRASES].frequency, pairs), np.int64)
+        return sum((counts_of(table, pair_keys(pairs)) for table in self._pair_tables), indexed)
 
     def title_spans(self, folded: str) -> list[tuple[int, int]]:
         """The spans of the leftmost longest titles in a text."""

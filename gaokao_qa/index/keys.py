@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 Keys = NDArray[np.uint64]
 Ids = NDArray[np.int64]
-Counted = tuple[Keys, NDArray[Any]]  # sorted keys, and a count for each
+Counted = tuple[NDArray[Any], NDArray[Any]]  # sorted keys, and a count for each
 
 # A subject's bit in the byte that holds a page's domains. Stored indexes depend on these, so none may move.
 SUBJECT_BITS = {
@@ -31,12 +31,7 @@ def keys_of(strings: Iterable[str]) -> Keys:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64)
 
 
-def keys_of_spaced(words: str) -> Keys:
-    """The key of each of these space-separated words. Encoding them at once is quicker than `keys_of`."""
-    return np.fromiter(map(xxh3_64_intdigest, words.encode().split()), np.uint64)
-
-
-def find(table: Keys, keys: Keys) -> Ids:
+def find(table: NDArray[Any], keys: NDArray[Any]) -> Ids:
     """The first place of each key in a sorted table, or -1."""
     if not len(table):
         return np.full(len(keys), -1)
@@ -44,12 +39,22 @@ def find(table: Keys, keys: Keys) -> Ids:
     return np.where(table.take(places, mode="clip") == keys, places, -1)
 
 
-def counts_of(table: Counted, keys: Keys) -> NDArray[np.int64]:
+def counts_of(table: Counted, keys: NDArray[Any]) -> NDArray[np.int64]:
     """The count of each key, 0 for one that the table lacks."""
     places = find(table[0], keys)
     found = np.zeros(len(keys), np.int64)
     found[places >= 0] = table[1][places[places >= 0]]
     return found
+
+
+def added(tables: Sequence[Counted]) -> Counted:
+    """One table of the total counts."""
+    keys, counts = map(np.concatenate, zip(*tables, strict=True))
+    order = keys.argsort(kind="stable")  # which merges the sorted runs
+    keys, counts = keys[order], counts[order]
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    return keys[is_first], np.add.reduceat(counts, is_first.nonzero()[0], dtype=np.int64)
 
 
 class Tally:
@@ -58,9 +63,7 @@ class Tally:
     def __init__(self, tables: Sequence[Counted]) -> None:
         self._tables = [table for table in tables if len(table[0]) > _SMALL_TABLE]
         if small := [table for table in tables if len(table[0]) <= _SMALL_TABLE]:
-            keys, places = np.unique(np.concatenate([keys for keys, _ in small]), return_inverse=True)
-            sums = np.bincount(places, np.concatenate([counts for _, counts in small]))
-            self._tables.append((keys, sums.astype(np.int64)))
+            self._tables.append(added(small))
 
     def of(self, keys: Keys) -> NDArray[np.int64]:
         """The total count of each key."""

@@ -20,6 +20,7 @@ class Source:
 WIKIPEDIA = Source("wikipedia", "wiki", "CC BY-SA 4.0", "https://zh.wikipedia.org")
 STARTER = Source("starter (model-written)", "starter", "MIT")
 ID_MARK = "¶"
+_COMPACT, _COMPACT_MARK = "gb18030", b"G"  # all of Unicode, and two bytes for a Han character
 
 
 def title_for_id(name: str | int) -> str:
@@ -61,12 +62,13 @@ class Page:
 
     def encode(self) -> bytes:
         """One line of JSON, without the fields that are at their defaults."""
-        return orjson.dumps({name: value for name, value in vars(self).items() if value})
+        written = orjson.dumps({name: value for name, value in vars(self).items() if value})
+        return _COMPACT_MARK + written.decode().encode(_COMPACT)
 
     @classmethod
     def decode(cls, record: bytes) -> "Page":
-        """The page that `encode` wrote."""
-        fields = orjson.loads(record)
+        """The page that `encode` wrote, or that format 1 wrote in UTF-8."""
+        fields = orjson.loads(record[1:].decode(_COMPACT) if record.startswith(_COMPACT_MARK) else record)
         if "senses" in fields:
             fields["senses"] = [tuple(sense) for sense in fields["senses"]]
         return cls(**fields | {"source": Source(**fields["source"])})

@@ -64,6 +64,10 @@ class Layer:
         self.vectors = {kind: table(arrays, kind) for kind in VECTOR_KINDS}
         self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
         self.passages: NDArray[np.uint32] = arrays["passages"]  # rows of (page, start, end)
+        # A large wiki has these counts in place of a phrase index.
+        self.pairs: Counted | None = (
+            (arrays["pairs-keys"], arrays["pairs-frequency"]) if "pairs-keys" in arrays else None
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Layer, (self.data, self.facts)

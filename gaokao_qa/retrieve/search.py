@@ -6,7 +6,7 @@ from gaokao_qa.index.corpus import Corpus, Passage
 from gaokao_qa.index.fulltext import PAGES, PHRASES, bm25_idf
 from gaokao_qa.retrieve.passages import mentioning
 from gaokao_qa.retrieve.quotes import quote_pages
-from gaokao_qa.text import fold, squeeze, words
+from gaokao_qa.text import bigrams, fold, squeeze, words
 
 _COMPLETIONS = 20
 _POOL = 40  # pages of each kind that are read, if fewer are asked for
@@ -67,12 +67,14 @@ def _containing(index: Corpus, phrase: str, limit: int) -> list[int]:
     if len(phrase) > 1:
         return quote_pages(index, [phrase], limit)
     pairs = index.fulltext[PHRASES].completions(phrase, _COMPLETIONS)
-    return [hit.id for hit in index.fulltext[PHRASES].search(pairs, limit)]
+    pages = [hit.id for hit in index.fulltext[PHRASES].search(pairs, limit)]
+    passages = index.without_phrases.search(index.without_phrases.completions(phrase, _COMPLETIONS), limit)
+    return pages + [index.passage(hit.id).page for hit in passages]
 
 
 def _weight(index: Corpus, term: str) -> float:
     """A term's idf. One that stands only within longer words is as common as its rarest pair of characters."""
-    pairs = [index.fulltext[PHRASES].frequency(term[at : at + 2]) for at in range(len(term) - 1)]
+    pairs = index.pair_frequencies(bigrams(term)).tolist()
     return bm25_idf(index.size, max(index.fulltext[PAGES].frequency(term), min(pairs, default=0)))
 
 

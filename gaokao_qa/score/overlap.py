@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats
 from gaokao_qa.index.corpus import Corpus, Passage
-from gaokao_qa.index.fulltext import PHRASES
 from gaokao_qa.index.page import Page
 from gaokao_qa.index.vectors import idf
 from gaokao_qa.score.dates import LEAD, subject_span
@@ -43,7 +42,6 @@ class Matcher:
         self.index = index
         self.text = lru_cache(8192)(self._read)
         self.subject_span = lru_cache(2**15)(lambda page: subject_span(fold(index.page(page).text[:LEAD])))
-        self._word_frequency = lru_cache(2**14)(lambda word: int(index.vectors["words"].frequencies([word])[0]))
 
     def _read(self, passage: Passage) -> _Text:
         page, start, end = passage
@@ -59,9 +57,12 @@ class Matcher:
             tuple(first for first, last in may_be_marked if WRONG_CLAIM.match(folded, first, last)),
         )
 
-    def frequency(self, term: str) -> int:
-        """On how many pages a term occurs."""
-        found: int = (self._word_frequency if len(term) == 1 else self.index.fulltext[PHRASES].frequency)(term)
+    def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
+        """On how many pages each term occurs: a word of one character, or a pair."""
+        is_pair = np.array([len(term) == 2 for term in terms], bool)
+        found = np.zeros(len(terms), np.int64)
+        found[is_pair] = self.index.pair_frequencies([term for term in terms if len(term) == 2])
+        found[~is_pair] = self.index.vectors["words"].frequencies([term for term in terms if len(term) != 2])
         return found
 
     def terms(self, text: str) -> dict[str, float]:
@@ -115,7 +116,7 @@ class Overlap:
         bags = [matcher.terms(text) for text in texts]
         self.terms = terms = sorted(set().union(*bags)) or [" "]
         column = {term: at for at, term in enumerate(terms)}
-        self.frequencies = np.array([matcher.frequency(term) for term in terms])
+        self.frequencies = matcher.frequencies(terms)
         self.plain_weights = np.zeros((len(texts), len(terms)))
         for row, bag in zip(self.plain_weights, bags, strict=True):
             row[[column[term] for term in bag]] = list(bag.values())
