@@ -1,10 +1,9 @@
 """The parallel half of a build: a batch of pages becomes a chunk file, with everything that needs no other page."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from gaokao_qa.text import fold, words
 from index_build.sources.batch import Batch, DroppedTemplate
 
 CHUNK_VERSION = 4  # an interrupted build is resumed only from chunks with the same parts
+_LONG_PAGE = 4000  # characters; the words of a shorter page are counted when it is read, in about a millisecond
 _FASTEST = -1  # of zstd's levels that still shrink text much
 _PASSAGE = re.compile(r"(?s).{1,140}[^。！？\n]{0,200}[。！？]?[”」』）]*(?:.{1,40}\Z)?")
 
@@ -44,34 +44,15 @@ class Bags(NamedTuple):
     counts: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, pages: Iterable[Iterable[str]], without: Iterable[str] = ()) -> "Bags":
-        """One row for each page's terms, less some."""
-        numbers: dict[str, int] = defaultdict(count().__next__)  # so that a term is hashed once
-        runs = [np.fromiter(map(numbers.__getitem__, terms), np.int64) for terms in pages]
-        every_key = keys_of(numbers)
-        keys, places = np.unique(every_key, return_inverse=True)
+    def of(cls, pages: list[Keys], without: Iterable[str] = ()) -> "Bags":
+        """One row for each page's run of keys, less those of some terms."""
+        rows = np.arange(len(pages)).repeat([len(page) for page in pages])
+        keys, columns = np.unique(np.concatenate([keys_of(()), *pages]), return_inverse=True)
         is_wanted = ~np.isin(keys, keys_of(without))
-        rows = np.arange(len(runs)).repeat([len(run) for run in runs])
-        columns = places[np.concatenate([np.zeros(0, np.int64), *runs])]
-        entries, counts = np.unique((rows << 32 | columns)[is_wanted[columns]], return_counts=True)
-        rows, columns = entries >> 32, (is_wanted.cumsum() - 1)[entries.astype(np.uint32)]
-        return cls(keys[is_wanted], rows.astype(np.uint32), columns.astype(np.uint32), counts.astype(np.uint32))
-
-
-class _Segmented:
-    """Gathers the passages of pages as it cuts them into words."""
-
-    def __init__(self) -> None:
-        self.spans: list[tuple[int, int, int]] = []
-        self.tokens: list[list[str]] = []  # for each page, its title's words and then each passage's, spaced
-
-    def words_of(self, title: str, folded: str) -> Iterable[str]:
-        """Add a page, and give all its words."""
-        spans = [passage.span() for passage in _PASSAGE.finditer(folded)]
-        pieces = [words(title), *(words(folded[start:end]) for start, end in spans)]
-        self.spans += [(len(self.tokens), start, end) for start, end in spans]
-        self.tokens.append(list(map(" ".join, pieces)))
-        return chain.from_iterable(pieces)
+        entries, counts = np.unique((rows * len(keys) + columns)[is_wanted[columns]], return_counts=True)
+        rows, columns = np.divmod(entries, len(keys) or 1)
+        places = is_wanted.cumsum() - 1
+        return cls(keys[is_wanted], rows.astype(np.uint32), places[columns].astype(np.uint32), counts.astype(np.uint32))
 
 
 class Chunk(NamedTuple):
@@ -88,7 +69,7 @@ class Chunk(NamedTuple):
         return orjson.loads(zstandard.decompress(self.arrays(name)[0].tobytes()))
 
     def bags(self, kind: str) -> Bags:
-        """The articles' words, links or categories."""
+        """The articles' links or categories, or the long ones' words."""
         return Bags(*self.arrays(*(f"{kind}-{field}" for field in Bags._fields)))
 
 
@@ -112,16 +93,18 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
     titles = _folded(page.title for page in articles)
     names, targets = _folded(page.title for page in redirects), _folded(page.redirect or "" for page in redirects)
     bodies = [fold(page.text) if page.senses is None else "" for page in articles]  # senses are evidence for nothing
-    segmented = _Segmented()
+    spans, tokens = _segment(titles, bodies)
+    counted = [" ".join(it) if len(body) > _LONG_PAGE else "" for it, body in zip(tokens, bodies, strict=True)]
     bags = {
-        "words": Bags.of(map(segmented.words_of, titles, bodies), without=stop_words()),
-        "links": Bags.of(_folded(page.links) for page in articles),
-        "categories": Bags.of(set(_folded(page.categories)) for page in articles),
+        "words": Bags.of([keys_of(spaced.split()) for spaced in counted], without=stop_words()),
+        "links": Bags.of([keys_of(_folded(page.links)) for page in articles]),
+        "categories": Bags.of([keys_of(set(_folded(page.categories))) for page in articles]),
     }
     pairs, pair_pages = count_pairs([title + body for title, body in zip(titles, bodies, strict=True) if body])
     texts = {
         "titles": titles + names,
-        "tokens": segmented.tokens,
+        "tokens": tokens,
+        "bare-titles": ["" if passages else title for title, *passages in tokens],
         "graph": category_lists(pages),
         "sources": list(dict.fromkeys(page.source for page in pages)),
         "source-names": [page.source.name for page in articles],
@@ -134,7 +117,7 @@ def _parts(found: list[Page | str]) -> dict[str, Any]:
         "records": np.frombuffer(b"".join(records), np.uint8),
         "record-sizes": np.array([len(record) for record in records], np.int64),
         "stubs": np.frombuffer(packer.compress(b"".join(page.encode() + b"\n" for page in stubs)), np.uint8),
-        "passages": np.array(segmented.spans, np.uint32).reshape(-1, 3),
+        "passages": np.array(spans, np.uint32).reshape(-1, 3),
         "pairs": pairs,
         "pair-pages": pair_pages,
         "is-wiki": np.array([page.source.kind == "wiki" for page in articles], bool),
@@ -151,6 +134,16 @@ def category_lists(pages: list[Page]) -> list[list[str]]:
     used = dict.fromkeys(name for page in pages if not (page.redirect or page.is_category) for name in page.categories)
     parented = [_folded([page.title, *page.categories]) for page in pages if page.is_category]
     return parented + [[name] for name in _folded(used)]
+
+
+def _segment(titles: list[str], bodies: list[str]) -> tuple[list[tuple[int, int, int]], list[list[str]]]:
+    """Passage spans; and for each page its title's words and then each passage's, with spaces between them."""
+    spans, tokens = [], []
+    for row, (title, body) in enumerate(zip(titles, bodies, strict=True)):
+        here = [passage.span() for passage in _PASSAGE.finditer(body)]
+        spans += [(row, start, end) for start, end in here]
+        tokens.append([" ".join(words(piece)) for piece in [title, *(body[start:end] for start, end in here)]])
+    return spans, tokens
 
 
 def _packed(value: object) -> bytes:

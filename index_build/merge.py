@@ -1,7 +1,9 @@
 """The second half of a build: chunks become the index's tables."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import compress, count
 from threading import Event
 
@@ -10,7 +12,7 @@ from tqdm import tqdm
 
 from gaokao_qa.index import layout
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, spaced_bigrams
-from gaokao_qa.index.keys import find
+from gaokao_qa.index.keys import added, find, keys_of
 from gaokao_qa.index.writer import IndexWriter
 from index_build.categories import category_tables
 from index_build.chunks import stop_words
@@ -33,10 +35,11 @@ def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
         words = pool.submit(_write_fulltext, writer, collections, documents, failed)
         try:
             _write_pages(writer, titles)
-            _write_vectors(writer, titles)
+            _write_links_and_categories(writer, titles)
             if not has_phrases:
                 _write_pairs(writer, titles)
             words.result()
+            _write_word_vectors(writer, titles)
             phrases.result()
         finally:
             failed.set()
@@ -80,15 +83,26 @@ def _write_pages(writer: IndexWriter, titles: Titles) -> None:
     writer.array("title-pages", titles.pages)
 
 
-def _write_vectors(writer: IndexWriter, titles: Titles) -> None:
+def _write_links_and_categories(writer: IndexWriter, titles: Titles) -> None:
     linked, linking_pages = frequencies(counts(titles, "links"))
     writer.array("title-links", np.append(linking_pages, np.uint32(0))[find(linked, titles.keys)])
-    for kind, follow in (("words", False), ("links", True)):
-        vocabulary = frequencies(counts(titles, kind, follow_redirects=follow))
-        write_vectors(writer, kind, counts(titles, kind, follow_redirects=follow), *vocabulary)
+    followed = partial(counts, titles, "links", follow_redirects=True)
+    write_vectors(writer, "links", followed(), *frequencies(followed()))
     keys, pages_below, domains = category_tables(titles)
     write_vectors(writer, "categories", counts(titles, "categories"), keys, pages_below)
     writer.array("domains", domains)
+
+
+def _write_word_vectors(writer: IndexWriter, titles: Titles) -> None:
+    """The full-text index has already counted the pages of each word, but for those that are only a title."""
+    pages = Counter(dict(writer.vocabulary(PAGES)))
+    for chunk, kept, _ in titles.kept():
+        for title in filter(None, compress(chunk.json("bare-titles"), kept)):
+            pages.update(set(title.split()))
+    for word in stop_words():
+        pages.pop(word, None)
+    keys, frequency = added([(keys_of(pages), np.fromiter(pages.values(), np.uint32))])
+    write_vectors(writer, "words", counts(titles, "words"), keys, frequency.astype(np.uint32))
 
 
 def _tokens(titles: Titles) -> Iterator[tuple[int, bool, list[str]]]:

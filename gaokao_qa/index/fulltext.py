@@ -75,6 +75,11 @@ class FullTextWriter:
         self._writer.wait_merging_threads()
 
 
+def vocabulary(folder: Path) -> list[tuple[str, int]]:
+    """Each term of a collection, with how many documents have it."""
+    return _open_in_place(str(folder))[1].terms_with_prefix("terms", "")
+
+
 def bm25_idf(documents: int, frequency: int) -> float:
     """ln(1 + (N - df + 0.5) / (df + 0.5)), as tantivy and Lucene have it."""
     return math.log1p((documents - frequency + 0.5) / (frequency + 0.5))

@@ -21,7 +21,7 @@ from gaokao_qa.index.integrity import damaged_files
 from gaokao_qa.index.keys import SUBJECT_BITS, Counted, Keys, counts_of, find, keys_of
 from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, Format1Vectors, VectorTable
-from gaokao_qa.text import fold
+from gaokao_qa.text import cut, fold
 
 Ranges = Sequence[tuple[int, int]]  # each is [first, end)
 
@@ -61,7 +61,9 @@ class Layer:
         except (OSError, ValueError, EOFError) as error:
             raise layout.Damaged(data.parent, error) from None
         table = Format1Vectors if "words-weights" in arrays else VectorTable
-        self.vectors = {kind: table(arrays, kind) for kind in VECTOR_KINDS}
+        self.vectors = {
+            kind: table(arrays, kind, self._words if kind == "words" else lambda _: []) for kind in VECTOR_KINDS
+        }
         self.is_disambiguation: NDArray[np.bool_] = arrays["disambiguation"]
         self.passages: NDArray[np.uint32] = arrays["passages"]  # rows of (page, start, end)
         # A large wiki has these counts in place of a phrase index.
@@ -87,6 +89,12 @@ class Layer:
             return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
         except (zstandard.ZstdError, ValueError):
             raise layout.Damaged(self.data.parent, f"page {number} cannot be read") from None
+
+    def _words(self, number: int) -> list[str]:
+        """A page's words and punctuation, cut as they were for the index: the title and each passage apart."""
+        page = self.page(number)
+        pieces = [page.title, *(page.text[start:end] for _, start, end in self.passages_of(number).tolist())]
+        return cut(fold("\n".join(pieces)))
 
     def stored_pages(self) -> Iterator[Page]:
         """What the layer was built from, less what is hidden: articles, then redirects and categories."""

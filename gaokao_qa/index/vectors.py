@@ -1,6 +1,5 @@
 """Sparse unit vectors of pages and texts, and the arithmetic that the paper's method does on them."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -35,21 +34,25 @@ def _unit(columns: NDArray[Any], weights: NDArray[Any]) -> Vector:
 def pack_rows(
     starts: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], packer: zstandard.ZstdCompressor
 ) -> list[bytes]:
-    """Each sparse row as a zstd frame of (gap from the last column, count) pairs, in 8 bytes each.
+    """Each sparse row, unless it is empty, as a zstd frame of (gap from the last column, count) pairs of 8 bytes.
 
     The pairs' first bytes come first, then their second and so on, because most of the later ones are zero.
     """
     gaps, firsts = np.diff(columns, prepend=0), starts[:-1][np.diff(starts) > 0]
     gaps[firsts] = columns[firsts]
     pairs = np.column_stack([gaps, counts]).astype("<u4").view(np.uint8)
-    return [packer.compress(pairs[start:end].T.tobytes()) for start, end in pairwise(starts.tolist())]
+    rows = (pairs[start:end] for start, end in pairwise(starts.tolist()))
+    return [packer.compress(row.T.tobytes()) if len(row) else b"" for row in rows]
 
 
 class VectorTable:
-    """One unit tf-idf vector a page, over a vocabulary of sorted keys. Only the counts are stored."""
+    """One unit tf-idf vector a page, over a vocabulary of sorted keys. Only the counts are stored.
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], kind: str) -> None:
-        self._arrays, self._kind = arrays, kind
+    A page with none stored has those of `terms_of(page)`.
+    """
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], kind: str, terms_of: Callable[[int], list[str]]) -> None:
+        self._arrays, self._kind, self._terms_of = arrays, kind, terms_of
         self.keys: Keys = arrays[f"{kind}-keys"]
         self.frequency: NDArray[np.uint32] = arrays[f"{kind}-frequency"]
         self._starts = arrays[f"{kind}-starts"]
@@ -61,9 +64,16 @@ class VectorTable:
 
     def counts(self, page: int) -> Vector:
         """How often a page has each of its terms."""
-        unpacked = np.frombuffer(zstandard.decompress(self._part("counts", page).data), np.uint8)
+        if not len(stored := self._part("counts", page)):
+            return self._counts_of(self._terms_of(page))
+        unpacked = np.frombuffer(zstandard.decompress(stored.data), np.uint8)
         gaps, counts = np.ascontiguousarray(unpacked.reshape(8, -1).T).view("<u4").T
         return Vector(gaps.cumsum(dtype=np.uint32), counts)
+
+    def _counts_of(self, terms: Sequence[str]) -> Vector:
+        keys, counts = np.unique(keys_of(terms), return_counts=True)
+        columns = find(self.keys, keys)
+        return Vector(columns[columns >= 0].astype(np.uint32), counts[columns >= 0])
 
     def read_row(self, page: int) -> Vector:
         """A page's vector; `row` remembers them."""
@@ -74,11 +84,8 @@ class VectorTable:
 
     def of_terms(self, terms: Sequence[str]) -> Vector:
         """The unit tf-idf vector of a text's terms; those that no page has are left out."""
-        counts = Counter(terms)
-        columns = find(self.keys, keys_of(counts))
-        known = columns.argsort()[np.count_nonzero(columns < 0) :]
-        weights = np.fromiter(counts.values(), float)[known] * idf(self.pages, self.frequency[columns[known]])
-        return _unit(columns[known].astype(np.uint32), weights)
+        columns, counts = self._counts_of(terms)
+        return _unit(columns, counts * idf(self.pages, self.frequency[columns]))
 
     def frequencies(self, terms: Sequence[str]) -> NDArray[np.int64]:
         """On how many pages each term occurs."""

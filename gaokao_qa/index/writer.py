@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.fulltext import FullTextWriter
+from gaokao_qa.index.fulltext import FullTextWriter, vocabulary
 from gaokao_qa.index.integrity import Seal
 from gaokao_qa.index.layers import text_fingerprint
 from gaokao_qa.text import text_versions
@@ -81,6 +81,10 @@ class IndexWriter:
     def fulltext(self, name: str) -> FullTextWriter:
         """Start a full-text collection."""
         return FullTextWriter(self._data / name)
+
+    def vocabulary(self, name: str) -> list[tuple[str, int]]:
+        """Each term of a finished collection, with how many documents have it."""
+        return vocabulary(self._data / name)
 
     def finish_layer(self, facts: dict[str, Any]) -> dict[str, Any]:
         """Set aside what was written as one layer, and return its entry for the manifest."""
