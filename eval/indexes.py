@@ -14,7 +14,8 @@ from index_build.sources.bank import bank_pages
 WORK = Path(os.environ.get("GAOKAO_QA_WORK", "build/eval"))
 
 
-def _wiki() -> Sequence[Path]:
+def wiki_sources() -> Sequence[Path]:
+    """The real articles."""
     return [data_folder() / "wiki" / name for name in ("xml", "text")]
 
 
@@ -23,7 +24,7 @@ def engine_on(corpus: str) -> Engine:
     """`corpus` joins any of starter, wiki, bank and large (the dump that GAOKAO_QA_LARGE names) with "+"."""
     parts, folder = corpus.split("+"), WORK / corpus
     sources = [
-        *(_wiki() if "wiki" in parts else []),
+        *(wiki_sources() if "wiki" in parts else []),
         *([Path(os.environ["GAOKAO_QA_LARGE"])] if "large" in parts else []),
     ]
     pages = bank_pages(training_questions(), "bank") if "bank" in parts else []

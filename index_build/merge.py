@@ -20,14 +20,14 @@ from index_build.titles import Titles
 from index_build.vector_tables import counts, frequencies, summed, write_vectors
 
 _FLUSH_CHARACTERS = 80_000_000
-_MOST_WITH_PHRASES = 5_000_000  # characters of a wiki; a phrase index is as large as the XML, and slow to write
+MOST_WITH_PHRASES = 5_000_000  # characters of a wiki; a phrase index is as large as the XML, and slow to write
 _Document = tuple[str, int, str]  # its collection, number and terms
 
 
 def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
     """Write every table. The trie goes first and alone, because it needs the most memory."""
     writer.trie([title for title in titles.strings() if any(map(str.isalnum, title))] or ["\0"])
-    failed, has_phrases = Event(), _wiki_characters(titles) <= _MOST_WITH_PHRASES
+    failed, has_phrases = Event(), _wiki_characters(titles) <= MOST_WITH_PHRASES
     with ThreadPoolExecutor() as pool, tqdm(total=titles.count, desc="Indexing", disable=not progress) as bar:
         # Phrases take the longest, so they are fed apart and never wait for the other collections.
         phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles) if has_phrases else (), failed)
