@@ -86,7 +86,7 @@ def from_pages(pages: Sequence[Page]) -> Input:
         if page.source.kind != "wiki":
             by_source.setdefault((page.source.name, page.source.kind == "bank"), []).append(page)
     claims = [Claim(name, f"<{name}>", is_bank, partial(list, own)) for (name, is_bank), own in by_source.items()]
-    return Input(partial(_in_batches, pages), claims, origins=["<pages>"])
+    return Input(partial(stored_batches, pages), claims, origins=["<pages>"])
 
 
 def from_starter() -> Input:

@@ -11,7 +11,8 @@ from gaokao_qa.text import bigrams, fold, squeeze, words
 MAX_PAGES = 10  # a short quotation can be on thousands of pages; BM25 picks among them
 _WORDS = 6  # of a quotation, that are sought
 _CANDIDATES = 2  # passages that are read for each page that is wanted
-_LEAST_SHARE = 0.6  # of its words' idf that a passage must score to be read; a long one with them all scores 0.7
+_ALWAYS_READ = 3  # passages, since a quotation may run on from one into the next
+_LEAST_SHARE = 0.6  # of its words' idf that another must score to be read; a long one with them all scores 0.7
 _QUOTED = re.compile(r'[“「『＂"]([^“”「」『』＂"]+)[”」』＂"“]|‘([^‘’]+)’')
 _ELLIPSIS = re.compile(r"[…⋯]+|[.。·．]{3,}")
 
@@ -50,7 +51,8 @@ def _likely_passages(index: Corpus, sought: dict[str, str], limit: int) -> Itera
         rarest = sorted(filter(passages.frequency, dict.fromkeys(query)), key=passages.frequency)[:_WORDS]
         weight = sum(bm25_idf(passages.size, passages.frequency(word)) for word in rarest)
         hits = passages.search(rarest, _CANDIDATES * limit)
-        yield from (index.passage(hit.id) for hit in hits if hit.score >= _LEAST_SHARE * weight)
+        likely = hits[:_ALWAYS_READ] + [hit for hit in hits[_ALWAYS_READ:] if hit.score >= _LEAST_SHARE * weight]
+        yield from (index.passage(hit.id) for hit in likely)
     for phrase in sought:
         longer = [word for word in passages.completions(phrase, _WORDS) if word != phrase]
         yield from (index.passage(hit.id) for hit in passages.search(longer, limit))

@@ -1,4 +1,4 @@
-"""A wiki too large for a phrase index, against the same pages with one; and words counted on reading, against stored."""
+"""A wiki too large for a phrase index, against the same pages with one and with their word counts stored."""
 
 import random
 from unittest.mock import patch
