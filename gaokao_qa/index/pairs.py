@@ -13,7 +13,7 @@ _PLANE = 2**16  # a character beyond it, which is rare, is counted with one with
 
 
 def _keys(first: NDArray[np.uint32], second: NDArray[np.uint32]) -> PairKeys:
-    return first << 16 | second % _PLANE
+    return np.asarray(first << 16 | second % _PLANE, np.uint32)
 
 
 def pair_keys(pairs: Sequence[str]) -> PairKeys:
