@@ -41,7 +41,7 @@ def main() -> None:
 
     seen = observe(engine_on("starter"), questions, numbers, None, True)
     runs = {"everything": marks(seen)} | {name: marks(seen, groups) for name, groups in PARTS.items()}
-    with patch("gaokao_qa.training.trainer.analyse", _taken_plainly):
+    with patch("gaokao_qa.methods.best.analyse", _taken_plainly):
         runs["without question logic"] = marks(observe(engine_on("starter"), questions, numbers, 1, True))
     results = {name: accuracy(run) | {"change": paired(run, runs["everything"])} for name, run in runs.items()}
     save("ablation", results)

@@ -16,7 +16,6 @@ from gaokao_qa import Engine
 from gaokao_qa.common.probability import Floats, fit_conditional_logit
 from gaokao_qa.explain.choice import Choice
 from gaokao_qa.methods.best import Best
-from gaokao_qa.score.match import Match
 from gaokao_qa.score.support import WEIGHTS, Comparison, belief_signal
 
 LABELS = Path(__file__).parent / "sets" / "support.jsonl"
@@ -32,7 +31,7 @@ def labelled() -> list[tuple[dict[str, float], str]]:
     engine, found = Engine.open("starter"), []
     for question in (it for it in parts()["training"] if it.id in labels):
         choice = Choice(question, engine.answer(question))
-        match = Match(engine.index, choice.logic, Best().retrieve(engine.index, question, choice.logic))
+        match = Best().match(engine.index, question)
         compared, wanted = Comparison(match), labels[str(question.id)]
         for claim, row in np.argwhere(compared.stating).tolist():
             label = wanted.pop((claim, xxh3_64_hexdigest(match.overlap.sentence(row)[1].encode())), None)

@@ -28,6 +28,7 @@ from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.retrieve.search import look_up
 from gaokao_qa.score.multi_select import MAX_OPTIONS, select_several
 from gaokao_qa.score.ranker import Ranker
+from gaokao_qa.score.signals import Signals
 
 Asked = Question | Mapping[str, Any] | str
 Result = TypeVar("Result")
@@ -154,6 +155,11 @@ class Engine:
                 "bad_plugin",
             )
         return map_sharing(bound, questions, workers)
+
+
+def signals_of(engine: Engine, question: Question) -> Signals:
+    """What the ranker sees of a question. Training's workers run this, and so need not import scikit-learn."""
+    return Signals.of(Best(retriever=engine.retriever).match(engine.index, question))
 
 
 def _plugin(asked: object, *kinds: plugins.Kind) -> Any:

@@ -11,6 +11,7 @@ import pytest
 
 from gaokao_qa import Answer, Engine, InputError, Passage, Question
 from gaokao_qa.cli.options import reader_or_default
+from gaokao_qa.evaluation import evaluate
 from gaokao_qa.score.ranker import Ranker, shipped
 
 QUESTION = Question("秦朝在地方上全面推行", {"A": "分封制", "B": "郡县制", "C": "一条鞭法"})
@@ -116,6 +117,20 @@ def test_impossible_scores_are_refused(starter, scores):
     spy.read_all = lambda _: [Answer(scores)]
     with pytest.raises(InputError, match="reader Spy must give each"):
         starter.answer(QUESTION, Spy(), reader=spy)
+
+
+def test_readers_share_one_run_of_the_method_and_cannot_change_its_answers(starter):
+    class Meddler:
+        def read_all(self, items):
+            for _, answer in items:
+                answer.scores["B"] = 9
+                yield answer
+
+    method = Spy()
+    done = evaluate(starter, [replace(QUESTION, answer="B")], [method], readers=[Meddler(), Spy()])
+    assert len(method.seen) == 1
+    chosen = {name: found[0].answer for name, found in done.answers.items()}
+    assert chosen == {"Spy": "C", "Spy+Meddler": "B", "Spy+Spy": "C"}
 
 
 def test_a_readers_own_answer_is_scaled_and_filled_in(starter):

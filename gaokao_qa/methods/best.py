@@ -13,8 +13,8 @@ from gaokao_qa.explain.pages import kept_pages, ranked_passages, relevance
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.plugins import Retriever
 from gaokao_qa.questions import Question
-from gaokao_qa.questions.logic import Logic, analyse
-from gaokao_qa.retrieve.gather import Retrieved, gather
+from gaokao_qa.questions.logic import analyse
+from gaokao_qa.retrieve.gather import gather
 from gaokao_qa.retrieve.quotes import quotes_in
 from gaokao_qa.score.chronology import asked_period
 from gaokao_qa.score.match import Match
@@ -41,11 +41,9 @@ class Best:
         """Judge each claim by the passages found for it, and each option by its claims."""
         if solved := _by_equation(question):
             return solved
-        logic, labels = analyse(question), list(question.options)
+        match = self.match(corpus, question)
+        logic, retrieved, labels = match.logic, match.retrieved, list(question.options)
 
-        retrieved = self.retrieve(corpus, question, logic)
-
-        match = Match(corpus, logic, retrieved)
         signals = Signals.of(match)
 
         log_odds = (self.ranker or shipped()).log_odds(signals)
@@ -76,10 +74,11 @@ class Best:
             trace=_trace(match, labels, log_odds, chances) if explain else {},
         )
 
-    def retrieve(self, corpus: Corpus, question: Question, logic: Logic) -> Retrieved:
-        """What there is to read for a question."""
+    def match(self, corpus: Corpus, question: Question) -> Match:
+        """A question against what there is to read for it."""
+        logic = analyse(question)
         searched = self.retriever.retrieve(corpus, question) if self.retriever else None
-        return gather(corpus, logic, plausible_subjects(question), searched)
+        return Match(corpus, logic, gather(corpus, logic, plausible_subjects(question), searched))
 
 
 def _by_equation(question: Question) -> Answer | None:

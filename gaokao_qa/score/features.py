@@ -36,7 +36,12 @@ def features(match: Match) -> dict[str, Floats]:
 
 def sharpened(weights: Floats, power: float | Floats) -> Floats:
     """A distribution along the last axis, in which the greatest weights take more the higher the power."""
-    return normalised((weights / np.maximum(weights.max(-1, keepdims=True, initial=0), 1e-9)) ** power)
+    return normalised(_relative(weights) ** power)
+
+
+def _relative(weights: Floats) -> Floats:
+    """As shares of the greatest along the last axis."""
+    return np.asarray(weights / np.maximum(_top(weights)[..., None], 1e-9))
 
 
 def lift(expected: Floats, background: Floats) -> Floats:
@@ -118,7 +123,8 @@ def _statements(match: Match) -> dict[str, Floats]:
     close = np.array(list(closeness.values()))  # measures by claims by sentences
     closest = {side: _top(close * is_on_side) for side, is_on_side in sides.items()}
     stance = np.where(is_reversed == overlap.is_wrong, 1.0, -1.0)
-    closest["stance of the closest"] = (sharpened(close, 4) * stance).sum(2) * np.sqrt(_top(close))
+    votes = normalised(np.square(np.square(_relative(close))))  # `sharpened` by 4; ** is slow on so many zeros
+    closest["stance of the closest"] = (votes * stance).sum(2) * np.sqrt(_top(close))
     return {f"{name}, {measure}": rows[at] for at, measure in enumerate(closeness) for name, rows in closest.items()}
 
 

@@ -23,5 +23,7 @@ def ngrams(claims: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64],
         hashed = (hashed[:size] + points[extra:]) * _MULTIPLIER
         cell = rows[:size] << BITS | (hashed >> np.uint64(64 - BITS)).astype(np.int64)
         cells.append(cell[rows[:size] == rows[extra:]])
-    rows, columns = np.divmod(np.unique(np.concatenate(cells)), 2**BITS)
-    return rows.astype(np.int64), columns, np.bincount(rows)[rows].astype(float) ** -0.35
+    every = np.sort(np.concatenate(cells))
+    distinct = every[np.append(True, every[1:] != every[:-1])]  # several times as fast as np.unique
+    rows, columns = distinct >> BITS, distinct & (2**BITS - 1)
+    return rows, columns, np.bincount(rows)[rows].astype(float) ** -0.35

@@ -3,8 +3,10 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,12 +49,14 @@ class Judge:
             )
         return np.array([names.index(name) for name in self.names.tolist()], int)
 
-    def columns(self, signals: Signals) -> Floats:
-        """Options by JUDGED."""
-        inputs = signals.inputs[:, self._columns(signals.names)].clip(self.low, self.high)
-        rows, ngram_columns, values = ngrams(signals.logic.claims)
-        evidence = np.maximum(inputs @ self.hidden + self.bias, 0) @ self.output
-        return signals.judged(evidence, np.bincount(rows, values * self.wording[ngram_columns]).astype(float))
+    def columns(self, seen: Sequence[Signals]) -> list[Floats]:
+        """For each question, options by JUDGED."""
+        inputs = np.concatenate([signals.inputs for signals in seen])[:, self._columns(seen[0].names)]
+        evidence = np.maximum(inputs.clip(self.low, self.high) @ self.hidden + self.bias, 0) @ self.output
+        rows, ngram_columns, values = ngrams([claim for signals in seen for claim in signals.logic.claims])
+        verdicts = np.array([evidence, np.bincount(rows, values * self.wording[ngram_columns])]).T
+        edges = pairwise([0, *accumulate(len(signals.inputs) for signals in seen)])
+        return [signals.judged(verdicts[start:end]) for signals, (start, end) in zip(seen, edges, strict=True)]
 
 
 @dataclass
@@ -65,7 +69,12 @@ class Ranker:
 
     def columns(self, signals: Signals) -> Floats:
         """Options by the columns that `mix` weighs."""
-        return np.hstack([signals.structure, *(judge.columns(signals) for judge in self.judges)])
+        return self.columns_of_each([signals])[0]
+
+    def columns_of_each(self, seen: Sequence[Signals]) -> list[Floats]:
+        """`columns` for many questions, which are judged at once."""
+        parts = [[signals.structure for signals in seen], *(judge.columns(seen) for judge in self.judges)]
+        return [np.concatenate(own, 1) for own in zip(*parts, strict=True)]
 
     def log_odds(self, signals: Signals) -> dict[str, Floats]:
         """What the evidence and what the wording add to each option's log odds."""

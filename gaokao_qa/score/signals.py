@@ -49,12 +49,15 @@ class Signals:
         inputs = np.concatenate([values - mean, common[None].repeat(len(values), 0)], 1, dtype=np.float32)
         return cls(logic, _input_names(tuple(by_name)), inputs, _structure(match))
 
-    def judged(self, evidence: Floats, wording: Floats) -> Floats:
-        """Options by JUDGED: how far each option's claims stand out as true, or as false if that is asked."""
+    def judged(self, verdicts: Floats) -> Floats:
+        """Options by JUDGED: how far each option's claims stand out as true, or as false if that is asked.
+
+        `verdicts` has a row for each claim: a judge's verdict on its evidence, and on its wording.
+        """
         logic = self.logic
         columns = np.zeros((len(logic.options), 2, len(_KINDS)))
         if logic.kind != "ordering":
-            columns[:, :, _KINDS.index(logic.kind)] = logic.by_option(np.column_stack([evidence, wording]))
+            columns[:, :, _KINDS.index(logic.kind)] = logic.by_option(verdicts)
         return columns.reshape(len(logic.options), -1)
 
 

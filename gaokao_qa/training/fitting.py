@@ -1,7 +1,8 @@
 """Fits a judge with scikit-learn, and the mix by conditional logit."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from gaokao_qa.score.ngrams import BITS, ngrams
 from gaokao_qa.score.ranker import Judge
 from gaokao_qa.score.signals import Signals
 
-_NETWORKS, _HIDDEN, _STEPS, _BATCH = 3, 32, 1500, 256
+NETWORKS, _HIDDEN = 3, 32
+_STEPS, _BATCH, _EPOCHS = 500, 256, (6, 30)  # longer training gains nothing on unseen questions
 _PULL = 2.0  # of the mix towards its prior
 
 
@@ -32,23 +34,51 @@ class Example(NamedTuple):
         return [(at in logic.options[self.key]) == (logic.sign > 0) for at in range(len(logic.claims))]
 
 
-def fit_judge(examples: Sequence[Example], without: Collection[str] = ()) -> Judge:
-    """Learn which claims are true, leaving out the signals of some groups."""
-    examples = [example for example in examples if example.signals.logic.kind != "ordering"]
-    names = np.array(examples[0].signals.names)
-    used = np.array([name.partition("/")[0] not in without for name in names])
-    inputs = np.vstack([example.signals.inputs for example in examples])[:, used]
-    truths = np.concatenate([example.truths() for example in examples])
-    wording = _fit_wording(list({example.question: example for example in examples}.values()))
-    return Judge(names[used], *_fit_network(inputs, truths), wording)
+class Claims:
+    """The claims of some examples as rows, from which a judge is fitted to any part of the examples.
+
+    Questions that ask for an order are left out, and so are the signals of the groups named in `without`.
+    """
+
+    def __init__(self, examples: Sequence[Example], without: Collection[str] = ()) -> None:
+        names = np.array(examples[0].signals.names)
+        is_used = np.array([name.partition("/")[0] not in without for name in names])
+        self._examples, self._names = examples, names[is_used]
+        self._inputs = np.vstack([example.signals.inputs for example in examples])[:, is_used]
+        self._truths = [truth for example in examples for truth in example.truths()]
+        edges = accumulate((len(example.signals.inputs) for example in examples), initial=0)
+        self._rows = [range(start, end) for start, end in pairwise(edges)]  # of each example
+        rows, columns, values = ngrams([claim for example in examples for claim in example.signals.logic.claims])
+        self._ngrams = np.flatnonzero(np.bincount(columns))  # any other n-gram's weight is 0
+        self._wording = sparse.csr_array((values, (rows, columns)))[:, self._ngrams]
+
+    def fit_judge(self, places: Iterable[int], networks: int = NETWORKS) -> Judge:
+        """Learn which claims are true, from the examples at these places."""
+        places = [at for at in places if self._examples[at].signals.logic.kind != "ordering"]
+        rows = [row for at in places for row in self._rows[at]]
+        one_view_each = {self._examples[at].question: at for at in places}.values()
+        network = _fit_network(self._inputs[rows], np.array(self._truths)[rows], networks)
+        return Judge(self._names, *network, self._fit_wording(one_view_each))
+
+    def _fit_wording(self, places: Iterable[int]) -> Any:
+        """Logistic regression on the difference between a true and a false claim of one question."""
+        every_pair = (pair for at in places for pair in product(self._rows[at], repeat=2))
+        pairs = [(one, other) for one, other in every_pair if self._truths[one] and not self._truths[other]]
+        true, false = np.array(pairs).T
+        signs = np.resize([1.0, -1.0], len(pairs))
+        differences = sparse.diags_array(signs) @ (self._wording[true] - self._wording[false])
+        weights = np.zeros(2**BITS, np.float16)
+        fitted = LogisticRegression(C=0.3, fit_intercept=False).fit(differences, signs).coef_[0]
+        weights[self._ngrams] = np.round(fitted * 128) / 128  # coarse, so that the file is small
+        return weights
 
 
-def _fit_network(inputs: Any, truths: Any) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _fit_network(inputs: Any, truths: Any, count: int) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Several small networks side by side as one, with the inputs' scaling folded into their weights."""
     mean, spread = inputs.mean(0), np.maximum(inputs.std(0), 1e-3)
     low, high = np.maximum(inputs.min(0), mean - 5 * spread), np.minimum(inputs.max(0), mean + 5 * spread)
     scaled = (inputs.clip(low, high) - mean) / spread
-    epochs = int(np.clip(_STEPS * _BATCH // len(inputs), 6, 60))
+    epochs = int(np.clip(_STEPS * _BATCH // len(inputs), *_EPOCHS))
     settings = {
         "alpha": min(3e4 / len(inputs), 20),
         "batch_size": min(_BATCH, len(inputs)),
@@ -57,26 +87,11 @@ def _fit_network(inputs: Any, truths: Any) -> tuple[Floats, Floats, Floats, Floa
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         networks = [
             MLPClassifier((_HIDDEN,), max_iter=epochs, random_state=seed, **settings).fit(scaled, truths)
-            for seed in range(_NETWORKS)
+            for seed in range(count)
         ]
     hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
     bias = np.concatenate([network.intercepts_[0] for network in networks]) - mean @ hidden
-    return low, high, hidden, bias, np.concatenate([network.coefs_[1][:, 0] for network in networks]) / _NETWORKS
-
-
-def _fit_wording(examples: Sequence[Example]) -> Any:
-    """Logistic regression on the difference between a true and a false claim of one question."""
-    rows, columns, values = ngrams([claim for example in examples for claim in example.signals.logic.claims])
-    matrix, pairs, first = sparse.csr_array((values, (rows, columns)), (rows[-1] + 1, 2**BITS)), [], 0
-    for truths in map(Example.truths, examples):
-        places = first + np.arange(len(truths))
-        pairs += [(true, false) for true in places[truths] for false in places[np.logical_not(truths)]]
-        first += len(truths)
-    true, false = np.array(pairs).T
-    signs = np.resize([1.0, -1.0], len(pairs))
-    differences = sparse.diags_array(signs) @ (matrix[true] - matrix[false])
-    weights = LogisticRegression(C=0.3, fit_intercept=False).fit(differences, signs).coef_[0]
-    return (np.round(weights * 128) / 128).astype(np.float16)  # coarse, so that the file is small
+    return low, high, hidden, bias, np.concatenate([network.coefs_[1][:, 0] for network in networks]) / count
 
 
 def fit_mix(columns: Sequence[Floats], keys: Sequence[int], prior: Floats) -> Floats:

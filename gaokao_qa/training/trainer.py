@@ -8,16 +8,14 @@ from sklearn.model_selection import GroupKFold
 from tqdm import tqdm
 
 from gaokao_qa.common.probability import Floats, softmax
-from gaokao_qa.engine import Engine
+from gaokao_qa.engine import Engine, signals_of
 from gaokao_qa.errors import InputError
-from gaokao_qa.methods.best import Best
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.leakage import groups
 from gaokao_qa.questions.logic import analyse
-from gaokao_qa.score.match import Match
 from gaokao_qa.score.ranker import Ranker, shipped
-from gaokao_qa.score.signals import JUDGED, STRUCTURAL, Signals
-from gaokao_qa.training.fitting import Example, fit_judge, fit_mix
+from gaokao_qa.score.signals import JUDGED, STRUCTURAL
+from gaokao_qa.training.fitting import NETWORKS, Claims, Example, fit_mix
 
 MIN_QUESTIONS = 30
 FOLDS = 5
@@ -40,7 +38,10 @@ class Training:
 
     def accuracy_of(self, other: Ranker) -> float:
         """Another ranker's accuracy on the same examples."""
-        return float(np.mean([it.key == (other.columns(it.signals) @ other.mix).argmax() for it in self.examples]))
+        columns = other.columns_of_each([it.signals for it in self.examples])
+        return float(
+            np.mean([it.key == (own @ other.mix).argmax() for it, own in zip(self.examples, columns, strict=True)])
+        )
 
 
 def train(
@@ -56,14 +57,14 @@ def train(
         )
     examples = observe(engine, solved, range(len(solved)), workers, progress)
     trained_on = f"{len(solved):,} questions of a user's bank, on top of: {shipped().trained_on}"
-    return fit(examples, families, trained_on, base=shipped(), progress=progress)
+    return fit(examples, families, trained_on, base=shipped(), fold_networks=1, progress=progress)
 
 
 def observe(
     engine: Engine, questions: Sequence[Question], numbers: Sequence[int], workers: int | None, progress: bool
 ) -> list[Example]:
     """Each solved question as the ranker sees it through this engine's index."""
-    seen = tqdm(engine.map(_signals, questions, workers), "Retrieving", len(questions), disable=not progress)
+    seen = tqdm(engine.map(signals_of, questions, workers), "Retrieving", len(questions), disable=not progress)
     keys = (question.key_place for question in questions)
     return [Example(*example) for example in zip(seen, keys, numbers, strict=True)]
 
@@ -75,26 +76,26 @@ def fit(
     *,
     base: Ranker | None = None,
     without: Collection[str] = (),
+    fold_networks: int = NETWORKS,
     progress: bool = False,
 ) -> Training:
-    """The mix is fitted on verdicts about unseen questions, which is what calibrates the confidence."""
+    """The mix is fitted on verdicts about unseen questions, which is what calibrates the confidence.
+
+    The judges that give those verdicts are then discarded, so they may have fewer networks than the one that is kept.
+    """
     base = base or Ranker([], np.array([*STRUCTURAL.values()]), "")
     prior, keys = np.append(base.mix, np.zeros(len(JUDGED))), [example.key for example in examples]
     folds = list(GroupKFold(FOLDS).split(keys, groups=[families[example.question] for example in examples]))
+    claims = Claims(examples, without)
     columns: dict[int, Floats] = {}
     held_out: dict[int, Floats] = {}
     for seen, unseen in tqdm(folds, "Fitting", disable=not progress):
-        ranker = Ranker([*base.judges, fit_judge([examples[at] for at in seen], without)], prior, "")
-        columns |= {at: ranker.columns(examples[at].signals) for at in unseen}
+        judge = claims.fit_judge(seen, fold_networks)
+        found = Ranker([*base.judges, judge], prior, "").columns_of_each([examples[at].signals for at in unseen])
+        columns |= zip(unseen, found, strict=True)
     for seen, unseen in folds:
         mix = fit_mix([columns[at] for at in seen], [keys[at] for at in seen], prior)
         held_out |= {at: softmax(columns[at] @ mix) for at in unseen}
     mix = fit_mix([columns[at] for at in range(len(keys))], keys, prior)
-    ranker = Ranker([*base.judges, fit_judge(examples, without)], mix, trained_on)
+    ranker = Ranker([*base.judges, claims.fit_judge(range(len(keys)))], mix, trained_on)
     return Training(ranker, examples, [held_out[at] for at in range(len(keys))])
-
-
-def _signals(engine: Engine, question: Question) -> Signals:
-    logic = analyse(question)
-    retrieved = Best(retriever=engine.retriever).retrieve(engine.index, question, logic)
-    return Signals.of(Match(engine.index, logic, retrieved))

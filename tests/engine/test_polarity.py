@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 
 from gaokao_qa import Question
 from gaokao_qa.methods.best import Best
-from gaokao_qa.questions.logic import analyse
-from gaokao_qa.score.match import Match
 from gaokao_qa.score.polarity import DENIED, NEGATED, WRONG_CLAIM, directions, edges
 from gaokao_qa.text import fold
 
@@ -15,7 +13,7 @@ from gaokao_qa.text import fold
 def against(engine_of, sentence, claim):
     corpus = engine_of({"甲岛": sentence, "乙岛": "别的内容。"}).index
     question = Question("关于甲岛，正确的是", {"A": claim, "B": "其他"})
-    return Match(corpus, analyse(question), Best().retrieve(corpus, question, analyse(question)))
+    return Best().match(corpus, question)
 
 
 @pytest.mark.parametrize(
