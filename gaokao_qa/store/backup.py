@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from gaokao_qa.common.files import default_database, written_whole
 from gaokao_qa.errors import InputError
-from gaokao_qa.store.database import Database, damaged, file_of, with_companions
+from gaokao_qa.store.database import Database, damaged, file_of, keep_private, with_companions
 
 _LEFT_OUT = ("alembic_version", "access_")  # a password and its sessions belong to the server, not to the bank
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -53,6 +53,7 @@ def restore_to(location: str | Path | None, backup: bytes, name: str = "the back
         for path, kept in zip(with_companions(file), with_companions(aside), strict=True):
             if path.exists():
                 path.rename(kept)
+    keep_private(aside)
     return aside
 
 

@@ -38,7 +38,7 @@ class Database:
             self.close()
             raise
         if self.file:
-            _keep_private(self.file)
+            keep_private(self.file)
 
     def __enter__(self) -> "Database":
         return self
@@ -130,8 +130,8 @@ def damaged(name: str) -> Refused:
     return Refused(message, "damaged_database", status=503, advice=advice)
 
 
-def _keep_private(file: Path) -> None:
-    """A copy, as from a USB stick, is often open to everyone. Some file systems have no modes."""
+def keep_private(file: Path) -> None:
+    """Close a SQLite file to all but its owner, where files have modes. A copy from a USB stick is often open."""
     for path in with_companions(file):
         with suppress(OSError):
             if (mode := stat.S_IMODE(path.stat().st_mode)) & ~OWNER_ONLY:

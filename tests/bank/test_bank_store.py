@@ -195,9 +195,11 @@ def test_a_damaged_bank_is_set_aside_and_restored(tmp_path, damage):
     assert "bank restore BACKUP" in run_bank("backup", tmp_path / "late", "--database", file)
     assert "not a whole backup" in run_bank("restore", file, "--database", file)
     assert file.read_bytes() == broken
+    file.chmod(0o644)
     said = run_bank("restore", backup, "--database", file)
     [aside] = tmp_path.glob("damaged-*.sqlite")
     assert str(aside) in said and aside.read_bytes() == broken
+    assert {path.stat().st_mode & 0o777 for path in (file, aside)} == {0o600}
     with Database(file) as database:
         assert stems(Bank(database)) == [QIN.stem]
 

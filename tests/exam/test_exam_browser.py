@@ -119,6 +119,8 @@ def test_a_contest_from_publishing_to_practice(new_page, teacher, desk):
     screen.get_by_role("link", name="去批阅").wait_for()
     screen.wait_for_load_state()
     check_fit(screen, "analysis")
+    cells = screen.locator(".tabled td").all_text_contents()
+    assert "100%" in cells and not [cell for cell in cells if cell.endswith(".0")]
     screen.get_by_role("link", name="去批阅").click()
     screen.get_by_label("得分").fill("1.5")
     check_fit(screen, "marking")
