@@ -28,12 +28,13 @@ def relevance(match: Match, chances: Floats) -> Floats:
 
 def ranked_passages(match: Match, chances: Floats) -> list[Passage]:
     """The passages, most relevant first."""
-    return [match.retrieved.passages[at] for at in np.argsort(-relevance(match, chances), kind="stable")]
+    return [match.retrieved.passages[at] for at in np.argsort(-relevance(match, chances), kind="stable").tolist()]
 
 
 def kept_pages(match: Match, chances: Floats) -> list[int]:
     """As many pages as come close to the best one. A page gains from being named by the stem or a likely claim."""
     named = _NAMED_BY_STEM * match.named_by_stem + _NAMED_BY_CLAIM * belief(match, chances) @ match.named_by_claims
     scores = relevance(match, chances) + named
-    close = [at for at in np.argsort(-scores, kind="stable") if scores[at] > _PAGE_CUT * scores.max()]
+    ranking = np.argsort(-scores, kind="stable")
+    close = ranking[scores[ranking] > _PAGE_CUT * scores.max(initial=0)].tolist()
     return list(dict.fromkeys(match.retrieved.passages[at].page for at in close))[:_MAX_PAGES]

@@ -14,7 +14,8 @@ _QUERY_WORDS = 24
 _COMMON_IN_LARGE_INDEX = 20_000  # pages; such words cost the most to search and say the least
 # For each collection, the hits kept for the stem, for stem and claim together, and for the claim alone.
 _DEPTHS = {OTHER_PASSAGES: (16, 4, 4), WIKI_PASSAGES: (6, 2, 0)}
-_DEEPER = 4  # times as many hits are looked at, when some of the first are unwanted
+# Hits that are looked at for each one kept. An embedded article may be for another subject, but a wiki serves them all.
+_LOOKED_AT = {OTHER_PASSAGES: 4, WIKI_PASSAGES: 1}
 _MENTIONS = 3
 _REMEMBERED_PAGES = 2**15
 
@@ -64,13 +65,9 @@ def search(index: Corpus, logic: Logic, is_wanted: Callable[[int], bool]) -> lis
     stem, *claims = _rarest_of_each(index, [set(content_words(index, text)) for text in logic.texts], _QUERY_WORDS)
 
     def best(collection: str, words: list[str], limit: int) -> list[Passage]:
-        for depth in (limit, _DEEPER * limit):
-            hits = index.fulltext[collection].search(words, depth)
-            passages = (index.passage(hit.id) for hit in hits)
-            kept = list(islice((passage for passage in passages if is_wanted(passage.page)), limit))
-            if len(kept) == min(limit, len(hits)):
-                break
-        return kept
+        hits = index.fulltext[collection].search(words, limit * _LOOKED_AT[collection])
+        passages = (index.passage(hit.id) for hit in hits)
+        return list(islice((passage for passage in passages if is_wanted(passage.page)), limit))
 
     found = []
     for collection, (for_stem, together, alone) in _DEPTHS.items():

@@ -121,7 +121,7 @@ def asked_period(match: Match) -> Span | None:
 
 def asked_extreme(logic: Logic) -> int:
     """1 if the question asks only which option is latest, -1 if earliest, else 0."""
-    asked = _EXTREME.search(last_clause(logic.stem)) if logic.kind == "plain" else None
+    asked = _EXTREME.search(last_clause(logic.stem)) if logic.kind == "plain" and "最" in fold(logic.stem) else None
     are_dates = (len(claim) <= _DATE_LENGTH and bool(spans_in(fold(claim))) for claim in logic.claims)
     if not asked or sum(are_dates) > len(logic.claims) / 2:  # among dates, it asks how early something can have been
         return 0
@@ -139,9 +139,9 @@ def is_extreme(match: Match) -> Floats:
 
 def asked_when(match: Match) -> tuple[int, Floats] | None:
     """Where the options are dates: the passage that dates the stem's concept, and which of them hold its year."""
-    logic, asked = match.logic, _WHEN.search(last_clause(match.logic.stem))
+    logic = match.logic
     are_dates = all(match.dates[1:]) and max(map(len, logic.claims)) <= _DATE_LENGTH
-    if not (logic.kind == "plain" and asked and are_dates):
+    if not (logic.kind == "plain" and are_dates and (asked := _WHEN.search(last_clause(logic.stem)))):
         return None
     fitness = match.named_by_stem * match.narrowness**0.5 * match.relative_topicality
     if not fitness.any():

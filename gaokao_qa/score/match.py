@@ -1,6 +1,7 @@
 """How well each retrieved passage matches the stem and each claim: what the signals and the citations start from."""
 
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +97,7 @@ class Match:
         return np.asarray(unlike > _NEGATED_SHARE * self.shared)
 
     def _is_opposite(self, claims: list[str]) -> NDArray[np.bool_]:
-        of_claims = np.concatenate([directions(claim) for claim in claims])
+        of_claims = directions("\n".join(claims), [0, *accumulate(len(claim) + 1 for claim in claims[:-1])])
         if not len(pairs := np.flatnonzero(of_claims.any(0))):
             return np.zeros(self.shared.shape, bool)
         return np.asarray((of_claims[:, None, pairs] * self.overlap.directions[:, pairs] < 0).any(2))

@@ -44,9 +44,9 @@ class Matcher:
         self.subject_span = lru_cache(2**15)(lambda page: subject_span(fold(index.page(page).text[:LEAD])))
 
     def _read(self, passage: Passage) -> _Text:
-        page, start, end = self.index.page(passage.page), passage.start, passage.end
-        text = page.text[start:end]
-        sentences, folded = sentence_spans(text, 0, len(text)) or [(0, end - start)], fold(text) + "\n"
+        page = self.index.page(passage.page)
+        text = page.text[passage.start : passage.end]
+        sentences, folded = sentence_spans(text, 0, len(text)) or [(0, len(text))], fold(text) + "\n"
         may_be_marked = sentences if IN_EVERY_MARK in folded else []
         return _Text(
             folded,

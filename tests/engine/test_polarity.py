@@ -45,6 +45,23 @@ def test_speaking_of_errors_is_no_mark(sentence):
     assert not WRONG_CLAIM.match(fold(sentence)) and not DENIED.search(fold(sentence))
 
 
+def test_all_passages_read_at_once_give_what_each_sentence_gives_alone(starter):
+    options = {"A": "主动运输不需要能量", "B": "自由扩散的速率增加", "C": "水分子进入细胞", "D": "载体蛋白"}
+    question = Question("关于物质跨膜运输，错误的是", options, subject="biology")
+    overlap = Best().match(starter.index, question).overlap
+    assert overlap.is_wrong.any() and overlap.denied.any() and overlap.directions.any() and overlap.in_title.any()
+    for row, owner in enumerate(overlap.owners):
+        page, written = overlap.sentence(row)
+        sentence = fold(written)
+        assert overlap.folded(row) == sentence
+        assert overlap.held[row].tolist() == [term in sentence for term in overlap.terms]
+        assert overlap.in_title[owner].tolist() == [term in fold(page.title) for term in overlap.terms]
+        assert overlap.is_wrong[row] == bool(WRONG_CLAIM.match(sentence))
+        assert (overlap.directions[row] == directions(sentence)).all()
+        if not NEGATED.search(sentence):
+            assert not overlap.negated[row].any()
+
+
 @given(st.lists(st.sampled_from(["不", "没有", "增加", "减少", "误区:", "粮", ",", "。", "\n"])).map("".join))
 def test_stretches_are_in_order_and_opposites_cancel(text):
     for stretch in (DENIED, NEGATED):
