@@ -51,3 +51,13 @@ class Refused(InputError):
     ) -> None:
         super().__init__(message, code, advice=advice, **values)
         self.status = status
+
+
+def sync_command(extra: str) -> str:
+    """The uv command that adds an extra. Without --inexact it would remove the others."""
+    return f"uv sync --inexact --extra {extra}"
+
+
+def how_to_install(extra: str) -> str:
+    """The end of every message about a missing extra."""
+    return f"in your clone of gaokao-qa, run `{sync_command(extra)}` or `pip install '.[{extra}]'`"

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
 
 from gaokao_qa.common.files import OWNER_ONLY, default_database
-from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.errors import InputError, Refused, how_to_install
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 TABLES = sql.MetaData()  # as the code expects them; a test checks that the migrations agree
@@ -177,5 +177,4 @@ def _postgresql(url: sql.URL) -> sql.Engine:
     try:
         return sql.create_engine(url, pool_pre_ping=True, pool_timeout=_WAIT_SECONDS)
     except ImportError:
-        message = "PostgreSQL needs its driver; in your clone of gaokao-qa, run `pip install '.[postgres]'`"
-        raise InputError(message, "missing_extra") from None
+        raise InputError(f"PostgreSQL needs its driver; {how_to_install('postgres')}", "missing_extra") from None

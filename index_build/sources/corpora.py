@@ -8,7 +8,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from gaokao_qa.common import files
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, how_to_install
 from gaokao_qa.index.page import WIKIPEDIA, Page, Source, title_for_id
 from gaokao_qa.questions.formats.json_records import json_entries
 from gaokao_qa.questions.formats.published import flatten
@@ -57,10 +57,7 @@ def parquet_batches(stream: IO[bytes], file: str) -> Iterator[Batch]:
         import pyarrow
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise InputError(
-            f"{file}: reading Parquet needs pyarrow; in your clone of gaokao-qa, "
-            "run `pip install '.[parquet]'` or `uv sync --extra parquet`"
-        ) from None
+        raise InputError(f"{file}: reading Parquet needs pyarrow; {how_to_install('parquet')}") from None
     try:
         table = ParquetFile(stream, buffer_size=_READ_BUFFER_BYTES, pre_buffer=False)
         if absent := [name for name in _COLUMNS if name not in table.schema_arrow.names]:

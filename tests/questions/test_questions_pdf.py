@@ -23,6 +23,7 @@ FONT = (
     "/Flags 6>>/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
 )
 PAPER = ["1．秦朝在地方上全面推行的制度是", "A．分封制", "B．郡县制", "C．行省制", "D．世袭制"]
+needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
 
 
 def pdf(*pages, rotate=0):
@@ -134,11 +135,11 @@ def test_a_drawing_takes_its_labels_and_a_background_takes_nothing():
     ("data", "message"),
     [
         (pdf(*[""] * 501), "501 pages, more than the limit of 500"),
-        (pdf(*[red(0, 0, 595, 842)] * 31), "limit of 30 scanned pages"),
+        pytest.param(pdf(*[red(0, 0, 595, 842)] * 31), "limit of 30 scanned pages", marks=needs_ocr),
         (pdf("q 99 0 0 99 0 0 cm BI /W 9000 /H 9000 /BPC 1 /CS /G /F /AHx ID 00> EI Q"), "64,000,000 pixels"),
         (pdf("".join(text(0, at * 4, "甲乙" * 80, 3) for at in range(200))), "30,000 characters"),
         (b"%PDF-1.7 cut", "damaged or needs a password"),
-        (b"\xff\xd8\xff cut", "not a readable picture"),
+        pytest.param(b"\xff\xd8\xff cut", "not a readable picture", marks=needs_ocr),
     ],
     ids=["pages", "scans", "pixels", "characters", "damaged", "damaged photo"],
 )
@@ -147,6 +148,7 @@ def test_limits(data, message):
         parse_questions(data, "a.pdf")
 
 
+@needs_ocr
 def test_a_photo_of_too_many_pixels():
     Image.new("1", (9000, 8000)).save(file := io.BytesIO(), "PNG")
     with pytest.raises(InputError, match="64,000,000 pixels"):
@@ -182,6 +184,7 @@ def photo(angle, kind):
     return file.getvalue()
 
 
+@needs_ocr
 @pytest.mark.parametrize(("angle", "kind"), [(5, "JPEG"), (88, "PNG"), (-2, "PDF")])
 def test_photos_and_scans(angle, kind):
     reading = parse_questions(photo(angle, kind))
@@ -192,7 +195,7 @@ def test_photos_and_scans(angle, kind):
 def test_without_the_extra(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     for kind in ("JPEG", "PDF"):
-        with pytest.raises(InputError, match="--extra ocr"):
+        with pytest.raises(InputError, match="uv sync --inexact --extra ocr"):
             parse_questions(photo(0, kind))
     [notice] = parse_questions(pdf(column(60, 200, PAPER), red(0, 0, 595, 842))).notices
     assert "scanned pages were left out (2)" in str(notice)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, how_to_install, sync_command
 from gaokao_qa.questions.formats.document import Document
 from gaokao_qa.questions.formats.pictures import MAX_PIXELS, MEDIA_FORMATS, on_white
 from gaokao_qa.questions.formats.printed.order import lines_of
@@ -31,9 +31,9 @@ def is_installed() -> bool:
 def not_installed(name: object) -> InputError:
     """The error that says how to get the extra."""
     return InputError(
-        f"{name}: a photo or scan, whose text needs the ocr extra: uv sync --extra ocr, or pip install '.[ocr]'",
+        f"{name}: a photo or scan, whose text needs the ocr extra; {how_to_install('ocr')}",
         "no_ocr",
-        advice="这是照片或扫描件，需要先安装文字识别组件：请启动本服务的人运行 uv sync --extra ocr。",
+        advice=f"这是照片或扫描件，需要先安装文字识别组件：请启动本服务的人运行 {sync_command('ocr')}。",
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaokao_qa.answer import Answer
 from gaokao_qa.common.probability import shares
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, how_to_install
 from gaokao_qa.questions import Question
 from gaokao_qa.score.readers.encoder.head import SHIPPED, Head, is_readable
 
@@ -22,10 +22,7 @@ class EncoderReader:
 
     def __init__(self, folder: str | Path | None = None, head: Head | None = None) -> None:
         if missing := [module for module in _EXTRA if not find_spec(module)]:
-            raise InputError(
-                f"the encoder reader needs {', '.join(missing)}; in your clone of gaokao-qa, "
-                "run `pip install '.[encoder]'` or `uv sync --extra encoder`"
-            )
+            raise InputError(f"the encoder reader needs {', '.join(missing)}; {how_to_install('encoder')}")
         from gaokao_qa.score.readers.encoder.model import Model
 
         self._model = Model(folder, head or Head.load(SHIPPED))

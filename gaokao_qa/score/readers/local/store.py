@@ -17,13 +17,13 @@ from xxhash import xxh3_64_hexdigest
 from gaokao_qa.common import network
 from gaokao_qa.common.files import written_whole
 from gaokao_qa.common.transfer import Transfer, check_space, file_client, writing_to
-from gaokao_qa.errors import InputError
+from gaokao_qa.errors import InputError, how_to_install
 from gaokao_qa.score.readers import DEFAULT_FILE, Cancelled, models_folder
 from gaokao_qa.score.readers.local import hub
 from gaokao_qa.score.readers.local.runtimes import GRAPH_FILE, gpu
 
 DEFAULT_MODEL = "Qwen/Qwen3-4B-GGUF:Q4_K_M"
-_INSTALL = "in your clone of gaokao-qa, run `pip install '.[local]'` or `uv sync --extra local`"
+_INSTALL = how_to_install("local")
 _EXTRA = ("gguf", "tokenizers", "xllamacpp")
 _CONVERSION = 1  # raised whenever a converted model would come out differently
 _COMPLETE = "complete.json"
