@@ -145,3 +145,5 @@ def read_blueprint(path: str | Path) -> Blueprint:
             reason = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
             lines.append(": ".join(filter(None, [str(path), place, reason.removeprefix("Value error, ")])))
         raise InputError("\n".join(lines)) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: not usable TOML: nested too deeply, or a number is too long") from None

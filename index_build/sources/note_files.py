@@ -18,6 +18,7 @@ _HEADING_TAG = re.compile(r"(?i)<h([1-6])\b[^<>]*+>")
 _BREAK_TAG = re.compile(r"(?i)</?(?:br|p|div|tr|li|h[1-6]|summary|details|table|hr)\b[^<>]*+>")
 _CELL_END = re.compile(r"(?i)</t[dh]>")
 _TAG = re.compile(r"</?[A-Za-z][A-Za-z\d-]*+(?:\s+[\w:-]++(?:=(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>]++))?)*+\s*/?>", re.A)
+_NO_CHARACTER = re.compile(r"&#\d{20,}+;?")  # html.unescape fails on a very long number
 _ENDS_PARAGRAPH = tuple("。！？：”")
 _FULL_LINE = 0.8  # of the usual width; a line this long was wrapped by the printer
 
@@ -47,7 +48,8 @@ def _document_text(path: Path, version: object) -> str:
 
 def _without_html(text: str) -> str:
     text = _HEADING_TAG.sub(lambda tag: "\n" + "#" * int(tag[1]) + " ", _UNSEEN.sub("", text))
-    return html.unescape(_TAG.sub("", _CELL_END.sub("\t", _BREAK_TAG.sub("\n", text))))
+    text = _TAG.sub("", _CELL_END.sub("\t", _BREAK_TAG.sub("\n", text)))
+    return html.unescape(_NO_CHARACTER.sub("", text))
 
 
 def _unwrapped(lines: list[str]) -> str:

@@ -71,13 +71,18 @@ def _level(marks: str | None, heading: str, title: str) -> int:
     return len(marks) if marks else 0 if re.match(r"第\S{1,6}?(?:单元|章)", fold(heading)) else 1
 
 
+def _whole(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which cannot be stored."""
+    return text.encode(errors="replace").decode()
+
+
 def _record(path: Path, source: Source, entry: Entry) -> list[Page]:
     match entry.record:
         case {"title": str(title), "text": str(text)}:
-            title, text = (part.encode(errors="replace").decode() for part in (title, text))  # half surrogate pairs
-            return [from_text(Page(title.strip() or storable(path.stem), source), text)]
+            return [from_text(Page(_whole(title).strip() or storable(path.stem), source), _whole(text))]
         case {"id": str() | int() as name, "contents": str(text)} if str(name).strip() and type(name) is not bool:
-            return contents_record(source, entry.record | {"contents": text.encode(errors="replace").decode()})
+            given = {"id": name, "title": entry.record.get("title") or "", "contents": text}
+            return contents_record(source, {field: _whole(str(value)) for field, value in given.items()})
         case InputError() as error:
             raise InputError.at(path, entry.line, error)
     raise InputError.at(path, entry.line, 'expected an object whose "title" and "text" are text')

@@ -112,3 +112,10 @@ def test_a_blueprint_saved_by_notepad(tmp_path):
         SECTION + '[topics]\n"甲" = "75%"\n"乙" = "25%"', "gb18030", newline="\r\n"
     )
     assert read_blueprint(path).topic_shares == {"甲": 0.75, "乙": 0.25}
+
+
+@pytest.mark.parametrize("value", ["[" * 2000, "9" * 5000], ids=["nested", "long"])
+def test_a_blueprint_past_the_limits_of_toml(tmp_path, value):
+    (path := tmp_path / "b.toml").write_text(f"papers = {value}")
+    with pytest.raises(InputError, match="TOML"):
+        read_blueprint(path)

@@ -45,3 +45,9 @@ def test_an_unreadable_note_stops_a_build_only_if_it_was_named(tmp_path, name):
     assert name in str(unread)
     with pytest.raises(InputError, match=name):
         build([folder / name], tmp_path / "other", starter=False)
+
+
+def test_what_is_no_character_is_not_indexed(tmp_path):
+    record = r'{"id": "甲\ud800", "title": "乙\ud800", "contents": "秦朝统一。"}'
+    assert list(pages(tmp_path / "a.jsonl", record).values()) == ["乙?\n秦朝统一。"]
+    assert pages(tmp_path / "b.md", f"# 秦\n秦朝&#{'9' * 5000};统一。") == {"秦": "秦朝统一。"}

@@ -104,3 +104,7 @@ def test_explanations(reply, explanation):
 def test_citations_are_checked_and_renumbered(text, shown, titles):
     explanation, cited = check_citations(text, GIVEN)
     assert (explanation, "".join(piece.title for piece in cited)) == (shown, titles)
+
+
+def test_half_a_character_in_the_reasons_is_replaced():
+    assert parse_reply(r'{"answer": "A", "reason": "甲\ud800"}', {"A": "甲", "B": "乙"}).explanation == "甲?"

@@ -80,7 +80,8 @@ def _reasons(text: str) -> str:
             reasons = _field(record, "explanation", "reason", "reasoning", "理由", "解析")
             cited = _field(record, "citations", "evidence", "引用", "证据")
             numbers = re.findall(r"\d+", str(cited)) if not re.search(r"[^\W\d]", str(cited)) else []
-            return str(reasons) + "".join(f"[{number}]" for number in numbers if f"[{number}]" not in str(reasons))
+            said = str(reasons).encode(errors="replace").decode()  # JSON can spell half a character
+            return said + "".join(f"[{number}]" for number in numbers if f"[{number}]" not in said)
     return _HEADING.sub("", text).strip()
 
 
