@@ -18,9 +18,10 @@ from gaokao_qa.bank.store import LARGEST_ID
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.exam import records
 from gaokao_qa.exam.analysis import Analysis, analyse_scripts
-from gaokao_qa.exam.marking import Script, kind_of, points_of, truth_of
+from gaokao_qa.exam.marking import Script, kind_of, points_of
 from gaokao_qa.exam.records import EXAMS, ITEMS, RESPONSES, SITTINGS, Exam, Item, Sitting
 from gaokao_qa.exam.sheet import Student
+from gaokao_qa.questions.values import truth_of
 from gaokao_qa.store import Database
 
 MAX_QUESTIONS = 500

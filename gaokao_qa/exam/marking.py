@@ -9,12 +9,11 @@ from fractions import Fraction
 from typing import Literal
 
 from gaokao_qa.questions import Question
-from gaokao_qa.text import fold, fold_keeping_case
+from gaokao_qa.questions.values import truth_of
+from gaokao_qa.text import fold_keeping_case
 
 Kind = Literal["single", "multi", "true_false", "fill_in", "essay"]
 PARTIAL_CREDIT = 0.5  # for some of the right options and no wrong one
-_TRUTHS = dict.fromkeys(["对", "正确", "是", "√", "✓", "✔", "t", "true", "y", "yes"], True)
-_TRUTHS |= dict.fromkeys(["错", "错误", "否", "×", "✗", "✘", "x", "f", "false", "n", "no"], False)
 _BY_HAND = re.compile("简答|问答|论述|材料|解答|作文|辨析|探究|证明|主观|essay")
 _LONGEST_BLANK = 20  # characters; a longer key is a model answer, which no student writes word for word
 _BLANKS, _ALTERNATIVES = re.compile("[;；\n]"), re.compile(r"(?<=\S)\s*[|｜]\s*(?=[^|｜]*$|[^|｜]+[|｜]\S)")
@@ -54,11 +53,6 @@ def points_of(question: Question) -> float:
 def blanks_in(question: Question) -> int:
     """How many blanks a fill-in has."""
     return len([blank for blank in _BLANKS.split(question.answer or "") if blank])
-
-
-def truth_of(text: str) -> bool | None:
-    """What 对, ×, T and the like say."""
-    return _TRUTHS.get(fold(text).strip("。. "))
 
 
 def credit(question: Question, response: str) -> float | None:

@@ -13,6 +13,7 @@ from gaokao_qa.questions.groups import questions_in
 from gaokao_qa.questions.paper.options import split_options
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry, Reading
+from gaokao_qa.questions.records import NoChoiceQuestion
 
 _OPENING = 12  # characters by which a report names a question
 _KEY_NAME = re.compile(r"(?i)答案|正确(?!率)|正解|ans|correct(?!_?rate)|right|key(?!_?word)|gold|truth")
@@ -37,6 +38,9 @@ def account_for(entries: Iterable[Entry], name: str, need_options: bool) -> Read
         faults: list[InputError] = []
         try:
             found = questions_in(entry, position, subject_in(entry.title) or named_subject, need_options, faults.append)
+        except NoChoiceQuestion:
+            reading.skipped += 1
+            continue
         except InputError as error:
             found, faults = [], [error]
         reading.questions += found

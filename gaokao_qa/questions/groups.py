@@ -9,9 +9,10 @@ from gaokao_qa.questions.fields import sort_fields
 from gaokao_qa.questions.formats.html import without_markup
 from gaokao_qa.questions.formats.published import flatten
 from gaokao_qa.questions.paper.entries import paper_entries
+from gaokao_qa.questions.paper.notes import split_notes
 from gaokao_qa.questions.question import Question
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.records import Report, build, check_length
+from gaokao_qa.questions.records import Report, build, check_length, is_essay
 from gaokao_qa.questions.values import text_of
 
 _FIRST_LABEL = re.compile(r"[AＡ] ?[.．、)）:：]")
@@ -75,10 +76,16 @@ def _typed_parts(fields: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str,
     if "options" in fields or "A" in fields or not isinstance(text, str) or len(_FIRST_LABEL.findall(text)) < 2:
         return []
     check_length(text)
-    entries = [it for it in paper_entries(text.split("\n")) if not (it.is_open or it.is_remark or it.is_notice)]
+    body, notes = split_notes(text)
+    if len(_FIRST_LABEL.findall(body)) < 2:  # each part has its own notes, if there are parts
+        body, notes = text, {}
+    if is_essay(notes | fields):
+        return []
+    entries = [it for it in paper_entries(body.split("\n")) if not (it.is_open or it.is_remark or it.is_notice)]
     parts = [_fields(entry.record) for entry in entries]
     if len(parts) < 2:
         return []
+    fields |= notes | fields
     given = text_of(fields.pop("answer", None))
     keys = re.findall("[A-H]+", given)
     keys = list(keys[0]) if len(keys) == 1 else keys

@@ -1,6 +1,7 @@
 """One record, whatever file it came from, as a Question; and back."""
 
 import dataclasses
+import json
 import re
 from collections.abc import Callable, Mapping
 from string import ascii_uppercase as LETTERS
@@ -9,10 +10,10 @@ from typing import Any
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import values
-from gaokao_qa.questions.cues import is_multi_select, needs_figure
+from gaokao_qa.questions.cues import is_multi_select, is_open_type, needs_figure
 from gaokao_qa.questions.formats.document import picture_from_uri, picture_uri
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
-from gaokao_qa.questions.paper.options import cut_options, split_options, without_labels
+from gaokao_qa.questions.paper.options import cut_options, split_options, with_first_label_apart, without_labels
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Picture, Question
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.syllabus import lesson_named
@@ -24,6 +25,8 @@ _PICTURE_FIELD = re.compile(
     r"(?i)(?:question_?)?(?:pic(?:ture)?|im(?:age|g)|figure)s?(?:_?(?:url|path|file)s?|_?\d)?"
     r"|(?:题[目干]|试题)?图片.{0,2}|[配附插题]图"
 )
+_ONLY_KEYS = re.compile(r"(?=.*[A-H])[A-H\W\d]+", re.S)  # of several parts, as in 1. C 2. D
+_AS_TEXT = json.JSONEncoder(ensure_ascii=False, skipkeys=True, default=str)
 _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "grade": values.amount_of,
     "points": values.amount_of,
@@ -34,6 +37,10 @@ _EXTRAS: dict[str, Callable[[Any], Any]] = {
     "equation": text_of,
     "source": lambda value: value,
 }
+
+
+class NoChoiceQuestion(InputError):
+    """Options were needed, and the record's type says that it has none."""
 
 
 def check_length(*texts: str) -> None:
@@ -62,7 +69,10 @@ def build(
     fields = notes | fields
     if passage:
         stem, passage = f"{passage}\n{stem}".strip(), passage if stem else ""
-    _check(f"{fields['id']}", stem, options, need_options)
+    if need_options and not options and is_open_type(fields.get("type")):
+        raise NoChoiceQuestion("no options found, as it is no choice question", "no_options")
+    _check(stem, options, need_options)
+    _check_characters([fields, extra])
     if isinstance(fields["id"], float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])
     if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
@@ -87,6 +97,8 @@ def build(
             raise
         key, extra["unread_key"] = None, text_of(fields["answer"])
         report(error)
+    if key and options and not explanation:
+        explanation = _reason_in(text_of(fields["answer"]), options)
     figure, several = fields.get("needs_figure"), fields.get("multi_select")
     return Question(
         stem,
@@ -112,6 +124,14 @@ def build(
     )
 
 
+def _reason_in(answer: str, options: dict[str, str]) -> str | None:
+    """The sentence that follows the letter in a key such as "B 因为…。"."""
+    letters, rest = values.split_key(answer)
+    if not letters or not rest.endswith("。") or any(rest[:-1] in option for option in options.values()):
+        return None
+    return rest.removeprefix("解析").strip()
+
+
 def _pictures(fields: dict[str, Any]) -> tuple[Picture, ...]:
     parts = sorted(name for name in fields if name.startswith("pictures"))
     return tuple(map(picture_from_uri, "".join(text_of(fields[name]).strip("#") for name in parts).split()))
@@ -131,12 +151,15 @@ def _read_text(
         fields = fields | {"options": {}}
     text, options = text_of(fields.get("stem")), _listed_options(fields)
     check_length(text, *options.values())
-    has_open_key = not need_options and "answer" in fields and not values.split_key(text_of(fields["answer"]))[0]
-    is_running_text = not options and fields.get("options") != {} and not has_open_key
     body, notes = split_notes(text)
+    has_open_key = not need_options and "answer" in fields and not values.split_key(text_of(fields["answer"]))[0]
+    is_running_text = not options and fields.get("options") != {} and not (has_open_key or is_essay(notes | fields))
     body, prefixes = split_prefixes(body.strip(), numbered=numbered and is_running_text)
     if is_running_text:
+        is_choice = re.fullmatch("[A-D]{1,4}", text_of((notes | fields).get("answer")))
         stem, options, misordered = cut_options(body)
+        if is_choice and not options:
+            stem, options, misordered = cut_options(with_first_label_apart(body))
         if misordered:
             raise InputError(
                 f"the options are labelled {', '.join(misordered[:12])}; they must run A, B, C, ...", "option_letters"
@@ -157,6 +180,15 @@ def _read_text(
         ):
             notes["answer"] = key
     return body, options, prefixes | notes
+
+
+def is_essay(fields: Mapping[str, Any]) -> bool:
+    """Whether a record's type and key both show that capitals in its text are no options."""
+    if "type" not in fields or not is_open_type(fields["type"]):
+        return False
+    key = text_of(fields.get("answer"))
+    may_name_an_option = _ONLY_KEYS.fullmatch(key) or values.split_key(key)[0] or values.truth_of(key) is not None
+    return bool(key) and not may_name_an_option
 
 
 def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
@@ -182,7 +214,7 @@ def _listed_options(fields: dict[str, Any]) -> dict[str, str]:
     return dict(zip(LETTERS, without_labels(texts), strict=False))
 
 
-def _check(name: str, stem: str, options: dict[str, str], need_options: bool) -> None:
+def _check(stem: str, options: dict[str, str], need_options: bool) -> None:
     check_length(stem, *options.values())
     if not stem:
         raise InputError('no stem: expected text before the options, or a field such as "stem" or 题干', "no_stem")
@@ -194,8 +226,12 @@ def _check(name: str, stem: str, options: dict[str, str], need_options: bool) ->
         raise InputError(
             f"option {next(letter for letter, text in options.items() if not text)} is empty", "empty_option"
         )
+
+
+def _check_characters(record: object) -> None:
+    """JSON can spell half a character, which no output could then hold."""
     try:
-        "".join([name, stem, *options.values()]).encode()
+        _AS_TEXT.encode(record).encode()
     except UnicodeEncodeError:
         raise InputError(
             "the text holds half of a surrogate pair",

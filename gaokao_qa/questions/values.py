@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from gaokao_qa.errors import InputError
+from gaokao_qa.text import fold
 
 _DIFFICULTIES = {
     0.1: "容易 易 简单 很容易 基础 低 easy",
@@ -21,7 +22,7 @@ _DIFFICULTY = {word: level for level, words in _DIFFICULTIES.items() for word in
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+"
 _NUMBER = re.compile(rf"({_GROUPED}|[-+]?(?:\d++[.,]?\d*+|\.\d+)(?:e[-+]?\d+)?) ?(%|分钟?|人次?|次|级|星|min)?")
 _KEY = re.compile(
-    r"(?:故?选|答案?为?是?)?[:\s(\[【]*+([A-J](?:[\s,、;/|和]*+[A-J])*+)(?![A-Za-z])[\s)\]】.。,;:、项]*+(.*)", re.S
+    r"(?:故?选项?|答案?为?是?)?[:\s(\[【]*+([A-J](?:[\s,、;/|和]*+[A-J])*+)(?![A-Za-z])[\s)\]】.。,;:、项]*+(.*)", re.S
 )
 _CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\0-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _HALF_WIDTH = {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
@@ -29,6 +30,8 @@ _SEPARATORS = [re.compile(it) for it in (r"\$[;|]\$|[|#@;&~^]{2,}|<br ?/?>", *"\
 _QUOTED = r"'[^'\\]*+'|\"[^\"\\]*+\""
 _PRINTED_LIST = re.compile(rf"\[(?:\s*+(?:{_QUOTED})\s*+,?)++\]")
 _USUAL_OPTIONS = 4  # a separator that also occurs within sentences is believed only if it gives this many
+_TRUTHS = dict.fromkeys(["对", "正确", "是", "√", "✓", "✔", "t", "true", "y", "yes"], True)
+_TRUTHS |= dict.fromkeys(["错", "错误", "否", "×", "✗", "✘", "x", "f", "false", "n", "no"], False)
 _BLANKS = frozenset(["-", "—", "/", "无", "略", "暂无", "n/a", "#n/a", "na", "null", "none", "nan", "?"])
 
 
@@ -126,6 +129,11 @@ def flag_of(value: Any) -> bool:
     return _plain(value).lower() in ("true", "1", "yes", "y", "是", "t", "对", "正确", "√", "✓", "✔")
 
 
+def truth_of(text: str) -> bool | None:
+    """What 对, ×, T and the like say."""
+    return _TRUTHS.get(fold(text).strip("。. "))
+
+
 def split_key(text: str) -> tuple[str, str]:
     """The letters that a key such as "A、C" or "B 因为…" starts with, and what follows them."""
     plain = text.translate(_HALF_WIDTH)
@@ -140,8 +148,8 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
     text = text_of(value)
     if text in options or not options:
         return text or None
-    if spelt_out := [letter for letter, option in options.items() if option == text]:
-        return spelt_out[0]
+    if spelt_out := _spelt_out(text, options):
+        return spelt_out
     if not text or text.lower() in _BLANKS:
         return None
     letters, rest = split_key(text)
@@ -152,3 +160,17 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
             key=text[:20],
         )
     return letters
+
+
+def _spelt_out(text: str, options: dict[str, str]) -> str:
+    """The letters of a key that gives its options' texts, or says √ where an option says 正确."""
+    letter_of = {option: letter for letter, option in reversed(options.items())}
+    if text in letter_of:
+        return letter_of[text]
+    if len(options) == 2:
+        by_truth = {truth_of(option): letter for letter, option in options.items()}
+        if by_truth.keys() == {True, False} and (truth := truth_of(text)) is not None:
+            return by_truth[truth]
+    parts = [part.strip() for part in re.split("[┋|｜;；,，、\n]", text)]
+    are_texts = all(part in letter_of and part not in options for part in parts)
+    return "".join(sorted({letter_of[part] for part in parts})) if are_texts else ""

@@ -220,3 +220,10 @@ def test_notes_in_a_pdf_have_whole_sentences(tmp_path):
 def test_a_real_paper_in_two_columns(data):
     questions = read_file(data / "papers/biology-2021-hebei-explained.pdf").questions
     assert " ".join(it.answer for it in questions) == "A D B D A B C C A C C D B AC ABD BCD ABD AB"
+
+
+def test_a_page_that_is_cropped_to_nothing_is_empty():
+    document = pypdfium2.PdfDocument(pdf(text(72, 700, "甲乙丙丁"), text(72, 600, "秦朝实行郡县制")))
+    document[0].set_cropbox(9000, 9000, 9500, 9500)
+    document.save(file := io.BytesIO())
+    assert pdf_document(file.getvalue(), "a.pdf").lines == ["秦朝实行郡县制"]

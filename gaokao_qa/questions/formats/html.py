@@ -122,7 +122,8 @@ class _Page:
                     cells.append(above[1])
                 text = "\n".join(_lines(self._text(cell)))
                 spanning[len(cells)] = (at + _span(cell, "rowspan") - 1, text)
-                cells += [text, *[""] * (_span(cell, "colspan") - 1)]
+                spanned = _span(cell, "colspan") if len(cells) < _MOST_SPANNED else 1
+                cells += [text, *[""] * (spanned - 1)]
             yield "\t".join(cells)
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
+from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from gaokao_qa.common.files import MAX_FILE_BYTES, from_csv_text
@@ -22,6 +23,7 @@ _TOTAL = re.compile(r"(?:合计|总计|小计|平均值?|(?i:total|sum))[:：]?"
 _FOOTNOTE = re.compile(r"(?:备注|说明|注|制表人?|合计|(?i:notes?|source))[:：]|共计?\s?\d+\s?道?题$|#")
 _SUBHEADING = re.compile(r"[一二三四五六七八九十]+、|第.{1,3}(?:[章节课]|单元|部分)\s")
 _OPTION_LINE = re.compile(r"^[AＡ][.．、](?![B-D])|[(（]\s*+[)）]$")
+_NUMBERED_KEY = re.compile(r"(?:选项)?[1-9](?:[,，、;；|┋ ](?:选项)?[1-9])*")
 _WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
 
 
@@ -124,9 +126,10 @@ def _read_header(cells: list[str], above: list[str]) -> tuple[list[str], dict[st
             header[place] = f"正确答案{name[-1]}"  # 答案1 is an option only where nothing else is
         elif before and len(before[0]) == 1 and _FLAG.fullmatch(name) and cells.count(name) > 1:
             header[place] = f"{before[0]}是否正确"
+    seen = {""}
     for place, name in enumerate(header):
-        if not name or name in header[:place]:
-            header[place] = f"column {place + 1}"
+        header[place] = f"column {place + 1}" if name in seen else name
+        seen.add(header[place])
     ranked = sorted(((field, place) for place, name in enumerate(header) if (field := field_of(name))), reverse=True)
     return header, {field: place for (field, _), place in ranked}
 
@@ -155,4 +158,17 @@ def _entry(line: int, header: list[str], cells: list[str], column: dict[str, int
     if number := _WHOLE_NUMBER.fullmatch(given.get("id", "")):
         record[header[column["id"]]] = int(number[1])
     has_options = given.get("A") or given.get("options")
+    if has_options and "A" in column and "answer" in column:
+        key_name, names = header[column["answer"]], [header[column[it]] for it in LETTERS if it in column]
+        if "填空" in given.get("type", "") and key_name not in record:  # 考试宝 has each blank's key under an option
+            record[key_name], has_options = "；".join(record.pop(name) for name in names if name in record), False
+        elif "1" in names[0] and key_name in record and record[key_name] not in map(record.get, names):
+            record[key_name] = _lettered(record[key_name])
     return Entry(line, record, title, is_open=not has_options and is_open_type(given.get("type", "")))
+
+
+def _lettered(key: str) -> str:
+    """A key such as 2 or 1,3 as letters, for options that are headed 选项1, 选项2, ..."""
+    if not _NUMBERED_KEY.fullmatch(key):
+        return key
+    return "".join(LETTERS[int(digit) - 1] for digit in re.findall("[1-9]", key))

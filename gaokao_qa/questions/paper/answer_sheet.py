@@ -13,7 +13,7 @@ from gaokao_qa.questions.paper.keys import BARE_KEYS, listed_keys, miscounted
 from gaokao_qa.questions.paper.notes import concluded_key, split_prefixes
 from gaokao_qa.questions.paper.parts import PART
 from gaokao_qa.questions.reading import Entry
-from gaokao_qa.questions.values import split_key
+from gaokao_qa.questions.values import split_key, truth_of
 
 _EXPLAINED = re.compile(r"(?m)【(\d{1,6})题详解】|第(\d{1,6})题[，,：:]|^(\d{1,6})[.．、](?!\d)")
 _LOOK_BACK = 20  # questions with one number, as when each section counts from 1
@@ -119,6 +119,8 @@ class AnswerSheet:
             self.reports.append(Entry.left_out(block.line, f"{number}. {body or key}"))
         for entry in sorted(waiting, key=lambda entry: entry.is_open != is_open)[:1]:
             self._annotated.add(id(entry))
+            if not key and truth_of(body) is not None:  # for options such as A.正确 B.错误
+                key, reason = body, ""
             said = "" if repeats else body if entry.is_open else reason
             found = {"answer": said or key} if entry.is_open else {"answer": key, "explanation": said}
             if not (is_open or entry.is_open):

@@ -45,6 +45,7 @@ class Block:
     has_notes: bool = False
     ends_at_key: bool = False
     has_parts: bool = False  # "（1）" stands above its options
+    notes_at: int = 0  # the paragraph of its last note
     parts_go_on: bool = False  # so further options are its own
     options_at: tuple[int, int] | None = None  # option A's line, and how far from that line's end it starts
 
@@ -78,8 +79,11 @@ class Cutter:
         self._point, self._point_mark = 0, ""  # how far a numbered list inside the open block has come
         self._notice_at: int | None = None  # the same, within 注意事项
         lines, self._edge = classify(texts)
+        self._at = 0  # the paragraph that is being taken
         for line in lines:
+            self._at = line.at
             self._take(line)
+        self._at = 0
         self._leave_out(self._close())
 
     def _take(self, line: Line) -> None:
@@ -225,12 +229,20 @@ class Cutter:
         block.has_options = block.has_options or line.holds_options or (line.has_label and not line.has_verdict)
         block.ends_at_key = line.has_note and bool(_ENDS_AT_KEY.search(text[-12:]) or _LABELLING.match(text))
         if line.has_note:
+            block.notes_at = line.at
             block.has_notes, point = True, _FIRST_POINT.search(text[:200])
             self._point, self._point_mark = (1, point[1].replace("．", ".")) if point else (0, "")
+
+    def _finish_paragraph(self, block: Block) -> None:
+        """The rest of a note's own paragraph is no passage, whatever it says."""
+        block.lines += [line.text for line in self._loose if line.at == block.notes_at]
+        self._loose = [line for line in self._loose if line.at != block.notes_at]
 
     def _close(self, *, wanted: bool = False, following: str = "") -> list[Line]:
         """End the open block, and return the loose lines that are not its own. `wanted`: a stem must be among them."""
         block = self._open
+        if block and self._loose and block.notes_at != self._at:
+            self._finish_paragraph(block)
         if block and self._loose:
             while self._loose and not self._loose[-1].text:
                 self._loose.pop()

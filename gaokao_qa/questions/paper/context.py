@@ -6,8 +6,9 @@ from itertools import pairwise
 from statistics import median
 
 from gaokao_qa.questions.paper.layout import NARROWEST, is_broken, joined, may_continue, width_of
-from gaokao_qa.questions.paper.lines import Line, is_typed_section, lines_in
+from gaokao_qa.questions.paper.lines import Line, is_typed_section, lines_in, read_line
 from gaokao_qa.questions.paper.numbering import keep_lone_decimal, with_hidden_numbers
+from gaokao_qa.questions.paper.spelling import with_form_labels
 from gaokao_qa.questions.passages import cue_in
 
 _EXPLANATION = ("【详解", "【解答", "【分析", "【解析")
@@ -16,13 +17,15 @@ _TO_CANDIDATES = re.compile("考生|本试?卷|可能用到")
 _NUMBER_CELLS = re.compile(r"\d{1,3}(?:\t\d{1,3})++")
 _KEY_CELLS = re.compile(r"[A-H]++(?:\t[A-H]++)++")
 _KEY_CELL = re.compile("[A-H]{1,6}")
+_NEXT_KEY = re.compile(r"(?<=[\s。；;√×对错])(\d{1,3})[.．、](?!\d)")
 _NEAR_EDGE = 0.88
 
 
 def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     """The lines of a paper, less page numbers and instructions; and the width from which a line was wrapped, or 0."""
-    lines = [line for at, text in enumerate(texts, 1) for line in lines_in(at, text) if line.kind != "furniture"]
-    lines = list(_with_key_rows(lines))
+    numbered = enumerate(with_form_labels(texts), 1)
+    lines = [line for at, text in numbered for line in lines_in(at, text) if line.kind != "furniture"]
+    lines = list(_with_keys_apart(_with_key_rows(lines)))
     for above, line in pairwise(lines):
         if _KEY_CELLS.fullmatch(line.text) and _NUMBER_CELLS.fullmatch(above.text):
             above.text, line.text = f"题号\t{above.text}", f"答案\t{line.text}"
@@ -58,6 +61,22 @@ def _with_key_rows(lines: list[Line]) -> Iterator[Line]:
         row = [line] if cell == "题号" or (follows_numbers and (cell == "答案" or _KEY_CELL.fullmatch(cell))) else []
         if not row and line.at:
             yield line
+
+
+def _with_keys_apart(lines: Iterable[Line]) -> Iterator[Line]:
+    """Under 参考答案, a line that runs on through the next numbers, as "5.行省 6.郡县" does, gives a line to each."""
+    in_keys = False
+    for line in lines:
+        in_keys = in_keys or line.kind == "key heading"
+        if not in_keys or line.kind or line.number is None:
+            yield line
+            continue
+        starts = [0]
+        for number in _NEXT_KEY.finditer(line.text):
+            if int(number[1]) == line.number + len(starts):
+                starts.append(number.start())
+        pieces = (line.text[start:end].strip() for start, end in pairwise([*starts, None]))
+        yield from (read_line(line.at, piece) for piece in pieces) if len(starts) > 1 else [line]
 
 
 def _look_ahead(lines: list[Line]) -> None:

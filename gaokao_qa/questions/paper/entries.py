@@ -11,15 +11,16 @@ from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.answer_sheet import AnswerSheet
 from gaokao_qa.questions.paper.blocks import Block, Cutter
-from gaokao_qa.questions.paper.headings import title_among, type_under
+from gaokao_qa.questions.paper.headings import points_under, title_among, type_under
 from gaokao_qa.questions.paper.keys import miscounted
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 from gaokao_qa.questions.paper.lines import Line
-from gaokao_qa.questions.paper.notes import concluded_key, split_notes
+from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_typed_truth, typed_points
 from gaokao_qa.questions.paper.parts import PART, choice_parts, is_essay
 from gaokao_qa.questions.passages import ADDED_CUE, cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
+from gaokao_qa.questions.values import split_key
 
 _CHOICE_STEM = re.compile(r"[(（]\s*+[A-H]?\s*+[)）][。．]?\s*+(?:$|①)|下列[^。]{0,40}的是")
 _PARTS = re.compile(r"(?m)^[(（][12][)）]|_{3}")
@@ -43,9 +44,18 @@ def paper_entries(lines: Sequence[str]) -> Iterator[Entry]:
         if "answer" not in notes and (key := concluded_key(notes.get("explanation", ""))):
             notes["answer"] = key
         passage = _passage(block.passage) if block.passage and not cue_in(body) else ""
-        kind = type_under(block.section, block.number)
-        record = {"stem": body.strip(), **({"type": kind} if kind else {}), **notes, "passage": passage}
-        is_open = not _is_choice(block, body, notes)
+        body = body.strip()
+        prefixes = split_prefixes(body, numbered=False)[1]
+        is_open = not _is_choice(block, body, prefixes | notes)
+        if is_open and "answer" not in notes:
+            body, truth = split_typed_truth(body)
+            notes |= {"answer": truth} if truth else {}
+        stated = {
+            "type": type_under(block.section, block.number),
+            "points": typed_points(body) or points_under(block.section, block.number),
+        }
+        stated = {name: value for name, value in stated.items() if value}
+        record = {"stem": body, **stated, **prefixes, **notes, "passage": passage}
         entries.append(Entry(block.line, record, title, shown_title=shown_title, is_open=is_open, from_paper=True))
         sheet.add(entries[-1], len(entries) if block.number is None else block.number)
     sheet.fill((line.at, line.text) for line in paper.key_lines)
@@ -76,6 +86,7 @@ def _part_entries(whole: Entry, passage: str, parts: list[str]) -> Iterator[Entr
     keys = re.findall("[A-H]+", whole.record.pop("answer", ""))
     keys = list(keys[0]) if len(keys) == 1 else keys
     shared = whole.record | {"passage": _passage(f"{whole.record['passage']}\n{passage}")}
+    shared.pop("points", None)  # they are those of the whole
     for place, part in enumerate(parts):
         record = shared | {"id": f"{whole.record['id']}-{place + 1}", "stem": part}
         record |= {"answer": keys[place]} if len(keys) == len(parts) else {}
@@ -88,17 +99,19 @@ def _is_choice(block: Block, body: str, notes: dict[str, Any]) -> bool:
     """Whether a block is meant as a choice question, so that it is an error if it cannot be read as one."""
     if "options" in notes:  # 【选项】无
         return False
+    kind, key = notes.get("type") or block.section[:16], notes.get("answer", "")
     if len(body) > MAX_QUESTION_CHARACTERS:
-        return not is_open_type(block.section[:16])
+        return not is_open_type(kind)
     has_parts = _PARTS.search(body) or (block.has_parts and PART.search(body))
-    if not has_parts and _OPTION_A.search(body) and not is_open_type(block.section[:16]):
+    if not has_parts and _OPTION_A.search(body) and not is_open_type(kind):
         return True
     run = option_labels(body)
-    if is_essay(body, run, notes.get("answer", "")):
+    if is_essay(body, run, key):
         return False
-    if is_open_type(block.section[:16]):
-        return len(run) > 2 and not has_parts
+    if is_open_type(kind):
+        return len(run) > (1 if "判断" in kind else 2) and not has_parts
     if run or sum(label.is_sure for label in labels(body)) > (1 if has_parts else 0):
         return True
-    says_so = re.search("选择|[单多双]选", block.section[:16]) or re.fullmatch("[A-H]+", notes.get("answer", ""))
-    return not has_parts and bool(says_so or _CHOICE_STEM.search(body))
+    says_so = re.search("选择|[单多双]选", kind) or re.fullmatch("[A-H]+", key)
+    has_open_key = key and not split_key(key)[0]
+    return not has_parts and bool(says_so or (_CHOICE_STEM.search(body) and not has_open_key))

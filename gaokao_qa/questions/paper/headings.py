@@ -14,15 +14,19 @@ SECTION = (
     rf"\s?.{{0,8}}(?:{_TYPES})"
 )
 GLUED_SECTION = re.compile(rf"(?<=[^(（一二三四五六七八九十])[一二三四五六]\s?[、.．]\s?(?:{_TYPES})题(?![一-鿿])")
+_ANSWERED = "(?:试[题卷]|[考测]试|[月联]考|练习|作业|测验|检测|历史|地理|政治|生物学?|数学)"
 _NO_SENTENCE = "[^，。？；]"
 _KINDS = {
     "furniture": r"[-—\s]*第\s?\d+\s?页.{0,12}$|.{0,40}第\s?\d+\s?页\s?[(（，,/]?\s?[共总]\s?\d+\s?页\s?[)）]?$"
     r"|[-—·] ?\d+ ?[-—·]$|[-=*—_]{3,}$|[-|: ]{5,}$|(?i:page \d+(?: of \d+)?)$"
     rf"|{_NO_SENTENCE}{{0,24}}(?:[(（]..[)）]股份有限公司|版权所有|微信公众号|www\.[\w.]+){_NO_SENTENCE}{{0,24}}$"
     r"|[-—…·.\s]*[密装]\W*[封订]\W*线|题\s?号[|\s]+(?:[一二三]|答\s?案)"
+    r"|声明[:：]试题解析著作权属|您最近一年使用[:：]|.{0,12}更新\s*\|\s*\d+次组卷|(?:(?:真题|名校|解题方法)\s*+)++$"
+    r"|(?:发布[:：][\d/: ]++)?组卷[:：]\d+\s*(?:引用|真题)[:：]"
+    r"|(?:(?:解析|收藏|相似题|纠错|详情|下载)\s*+){2,6}(?:加入)?试题篮$"
     r"|(?:得\s?分|评卷人|阅卷人)(?:[|\s]+评卷人)?[|\s]*$",
     "key heading": r"(?:\[图.?\])*[^，。\d]{0,2}"
-    r"(?:[^，。：:？]{0,40}(?:参考答案|答案(?:[与及和]|以及)(?:解析|详解)|试[题卷]答案)|答\s?案)"
+    rf"(?:[^，。：:？]{{0,40}}(?:参考答案|答案(?:[与及和]|以及)(?:解析|详解)|{_ANSWERED}答案)|答\s?案)"
     r"(?:[与及和].{2,6}|解析|详解|部分|速查)?[:：]?$|(?i:answers|answer key):?$|[【\[]参考答案[与及]解析[】\]]$",
     "section": rf"{SECTION}|、[一二三四]\s*(?:{_TYPES})"
     rf"|[【\[]?(?:{_TYPES})题(?:$|[\s(（:：】\]])|第\s?[ⅠⅡI一二12]+\s?卷"
@@ -51,6 +55,7 @@ _ONE = re.compile(r"只有一|单项?选")
 _RANGE = re.compile(
     r"第?(\d{1,3})题?(?:[-~～—－–至到]+第?(\d{1,3})|((?:[、和]\d{1,3})+)小?题|小?题(?<=第\d题)|(?<=第\d\d)小?题)"
 )
+_POINTS_EACH = re.compile(r"每一?个?道?小?题各?(\d{1,2}(?:\.\d)?)分")
 
 
 def kind_of(text: str) -> str:
@@ -75,15 +80,36 @@ def _types_in(heading: str) -> tuple[str | None, list[tuple[int, int, str]]]:
     found = _TYPE.search(heading[:24])
     named = found[0] if found and not re.search(r"[本每小\d]题", found[0]) else None
     text = "".join(heading[:1000].split())
-    marks = list(_RANGE.finditer(text))
     ranges = []
-    for mark, end in zip(marks, [*(it.start() for it in marks[1:]), len(text)], strict=False):
-        said, numbers = text[mark.end() : end], [int(digits) for digits in re.findall(r"\d+", mark[0])]
+    for first, last, said in _ranges_in(text):
         if _SEVERAL.search(said) or _SEVERAL_NAMED.search(said):
-            ranges.append((numbers[0], numbers[-1], "多选题"))
+            ranges.append((first, last, "多选题"))
         elif _ONE.search(said):
-            ranges.append((numbers[0], numbers[-1], "单选题"))
+            ranges.append((first, last, "单选题"))
     if any(kind == "多选题" for *_, kind in ranges):
         return "单选题", ranges
     is_several = _SEVERAL.search(text) and "只有一" not in text
     return "多选题" if is_several else named, ranges if is_several else []
+
+
+def points_under(heading: str, number: int | None) -> str | None:
+    """What a section's heading says that each question is worth, or each within a range of numbers."""
+    if "分" not in heading:
+        return None
+    text = "".join(heading[:1000].split())
+    ranges = [(first, last, found[1]) for first, last, said in _ranges_in(text) if (found := _POINTS_EACH.search(said))]
+    stated = set(_POINTS_EACH.findall(text))
+    if len(stated) == 1 and not ranges:
+        return str(stated.pop())
+    return next((points for first, last, points in ranges if number and first <= number <= last), None)
+
+
+@lru_cache(64)
+def _ranges_in(text: str) -> list[tuple[int, int, str]]:
+    """The first and last number of each range such as 第1～5题, and what is said of it."""
+    marks = list(_RANGE.finditer(text))
+    ranges = []
+    for mark, end in zip(marks, [*(it.start() for it in marks[1:]), len(text)], strict=False):
+        numbers = [int(digits) for digits in re.findall(r"\d+", mark[0])]
+        ranges.append((numbers[0], numbers[-1], text[mark.end() : end]))
+    return ranges

@@ -15,7 +15,9 @@ _LIST = re.compile(rf"{_HEADING}\|?\s*+(?:{_RUN.pattern}[\s,;。.、|/]*+)++")
 BARE_KEYS = re.compile(r"[A-H]++(?:[\s,，、;；]++[A-H]++)*+[。.]?")  # in the questions' order, without numbers
 _SMALL_LETTERS = re.compile(r"(?:\d{1,3}[.、] ?[a-d]{1,4}(?:\s++|$)){2,}+|(?:\d{1,3}[-~]\d{1,3}[ :]*+[a-d]{3,}+\s*+)++")
 _MAY_BE_KEYS = re.compile(r"[\W\da-dA-HＡ-Ｈ_一二三单多项选择题参考标准答案第至到号目次序]++")
-_NUMBERS = re.compile(r"[|\s]*+(?:题\s?[号目次]|序号)[:|\s]*+(?:\d{1,6}[|\s]*+)++|[|\s]*+(?:\d{1,3}(?:[|\s]++|$)){5,}+")
+_NUMBERS = re.compile(
+    r"[|\s]*+(?:题\s?[号目次]|序号)[:|\s]*+(?:\d{1,6}+(?!\d)[|\s]*+)++|[|\s]*+(?:\d{1,3}(?:[|\s]++|$)){5,}+"
+)
 _LETTERS = re.compile(
     r"[|\s]*+(?:(?:答\s?案|选项)[:|\s]*+(?:[A-H](?:[,、]?[A-H])*+(?:[|\s]++|$)){2,}+|答\s?案[|\t][|\s]*+|(?:[A-H]++(?:[|\s]++|$)){5,}+)"
 )

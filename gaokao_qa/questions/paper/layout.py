@@ -8,7 +8,7 @@ NARROWEST = 26  # half-width characters in a printed column
 _WIDE = "\u3400-\u9fff，。、；：？！“”‘’《》（）．"
 _ENDED = tuple("。？！：:?!)）|]")
 _ITEM = re.compile(r"[①-⑳|]|[(（]\d+[)）]|\d+[.．、)](?!\d)|材料[一二三四\d]")
-_ROW = re.compile(r"\t|\||(?: +[-\d.%]+){2}$")
+_ROW = re.compile(r"\t|\||(?<! )(?: ++[-\d.%]++){2}$")
 BLANK = re.compile(r"[(（]\s*+[)）]")
 _STRAY_SPACE = re.compile(
     rf""" [ ](?: (?<=[{_WIDE}]{{8}}[ ])(?=[{_WIDE}]) | (?<=[{_WIDE}][ ])(?=[{_WIDE}]{{8}})

@@ -12,7 +12,7 @@ from gaokao_qa.questions.paper.spelling import respelt
 from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 
-_NUMBER = re.compile(rf"(?P<key>[(（]\s*+[A-H]*+\s*+[)）]|_{{2,}}+[A-H]*+_*+)?\s?{NUMBER}\s*+")
+_NUMBER = re.compile(rf"(?P<key>[(（]\s*+[A-H√×对错]*+\s*+[)）]|_{{2,}}+[A-H]*+_*+)?\s?{NUMBER}\s*+")
 _SURELY_NUMBER = re.compile(r"\D|$|\d{3,4} ?(?:年|[-~～—])|\d\d? ?世纪")
 _RUN_ON = re.compile(
     rf"(?=\d)(?<=[^\da-zA-Z.])(?<![A-H][.．、]\s)(?<![A-H\d][．、])(?<!^\d )"
@@ -23,7 +23,7 @@ _ASKS = re.compile(r"(?![A-H]\b)(?:(?!\s\d+[.．、]\D).){6,400}?[(（]\s*+[)）
 _LONGEST_KEY_HEADING = 12
 _VERDICT = re.compile(r"[A-H] *(?:选?项)?(?:错误?|正确|不符合)|(?:错误|正确|符合题意|排除)[；;。]|故选")
 _PLAIN_OPTION = re.compile(
-    r"([A-H])[.．、] ?[^A-JＡ-Ｊa-h【\[〖答解选难题分考识详错正排符]++"
+    r"([A-H])[.．、] ?[^A-JＡ-Ｊa-h【\[〖答解选难题分考识详错正排符章]++"
 )  # no other sign is on it
 
 
@@ -86,10 +86,15 @@ def lines_in(at: int, text: str) -> Iterator[Line]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """A line, cut before each number that follows options, a heading or a passage's "据此完成1～3题"."""
+    """A line, cut before a section's heading that is glued to it, and before each question that runs on."""
     if "题" in text and (glued := GLUED_SECTION.search(text)) and not kind_of(text[:200].strip()):
-        yield from _pieces(text[: glued.start()])
+        yield from _run_on_pieces(text[: glued.start()])
         text = text[glued.start() :]
+    yield from _run_on_pieces(text)
+
+
+def _run_on_pieces(text: str) -> Iterator[str]:
+    """A line, cut before each number that follows options, a heading or a passage's "据此完成1～3题"."""
     start = seen = 0
     is_due = in_notes = False
     for number in _RUN_ON.finditer(text):

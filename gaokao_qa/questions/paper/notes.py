@@ -5,6 +5,7 @@ from typing import Any
 
 from gaokao_qa.questions.labels import labels, option_labels
 from gaokao_qa.questions.paper.layout import BLANK
+from gaokao_qa.questions.paper.parts import PART
 from gaokao_qa.questions.values import split_key
 
 _TAGS = {
@@ -14,6 +15,7 @@ _TAGS = {
     "difficulty": "难度",
     "type": "题型",
     "points": "分值",
+    "topic": "章节",
 }
 _BRACKETED_TAGS = {
     "answer": "原答案",
@@ -41,7 +43,8 @@ _FIELDS = {tag: field for table in (_TAGS, _BRACKETED_TAGS) for field, tags in t
 _BARE = "|".join(" ".join(_TAGS.values()).split())
 _TAG = re.compile(
     rf"""[【\[〖][ ]?(?P<bracketed>{"|".join(_FIELDS)})[:：]?[ ]?[】\]〗][:：]? | (?=【小?问?\d+题?详解】)
-    | [(（]?(?:[该此]题)?(?P<bare>{_BARE})(?:[是为]?[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
+    | [(（]?(?:[该此]题|故(?=答案为[:：]))?(?P<bare>{_BARE})
+      (?:[是为]?[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
     | ^(?P<short>答[:：]?|选[:：]?|本题应?选|应选|答案应?选|(?i:key|ans|correct[ ]answer)[:：])
       [ ]?(?=[A-H]+项?[。.]?[ ]*$)
     | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故本?题?选[:：]?[ ]?[A-H])""",
@@ -49,7 +52,7 @@ _TAG = re.compile(
 )
 _HINT = re.compile(
     r"答案|[答选][:： ]*[A-H]|解[析答题:：]|[【\[〖]|试题分析|(?i:key|ans)"
-    r"|[考识]点|难度|题型|分值|详解|正确选项|Explanation"
+    r"|[考识]点|难度|题型|分值|章节|详解|正确选项|Explanation"
 )
 _CONCLUSION = re.compile(
     r"(?:故选择?|答案应?[为是选]|本题应?选|正确选项[为是]|(?:^|(?<=[，。；,\s]))(?:所以|因此|因而|综上)?应?该?选择?)"
@@ -65,7 +68,8 @@ NUMBER = (
 _NUMBER = re.compile(rf"{NUMBER}(?:(?<!\d[.．、])|(?!\d)|(?=\d{{3,4}} ?年|\d\d? ?世纪))\s*")
 _PREFIX = re.compile(
     r"""\s*+(?:[(（]\s*+(?:本小?题)?(?P<points>\d{1,2}(?:\.\d)?)\s*+分\s*+[)）]
-    | [(（【\[](?P<type>[单多双]项?选择?题?|不定项(?:选择题?)?)[)）】\]]
+    | [(（【\[](?P<type>[单多双]项?选择?题?|不定项(?:选择题?)?|(?:判断|填空|简答|问答|论述)题)
+      (?:[,，][ ]?(?P<worth>\d{1,2}(?:\.\d)?)[ ]?分)?[)）】\]]
     | [【\[]题[文目干][】\]] | (?:题目|题干|问题)[:：])""",
     re.VERBOSE,
 )
@@ -75,6 +79,12 @@ _TICK = re.compile(
     r"\s*(?:[(（【\[](?:正确(?:答案|选项)?|答案|对|(?i:correct)|[√✓✔])[)）】\]]|[√✓✔✅☑]\ufe0f?|←\s?(?:正确)?答案|(?<=[一-鿿\s])[*★])$"
 )
 _CROSS = re.compile(r"\s*[(（【\[](?:错误?|不正确)[)）】\]]$")
+_TYPE_NOTE = re.compile(r" ?(?:[单多]选|[一-鿿]{0,6}\|)")  # which a site may run on from the last option
+_TRUTH = r"[(（]\s*+([√✓✔×✗✘对错]|正确|错误)\s*+[)）]"
+_TYPED_TRUTH = re.compile(rf"\A{_TRUTH}|{_TRUTH}(?=[。．.]?\Z)")
+_POINTS = re.compile(r"[(（]\s?(?:本小?题)?(?:满分|共)?(\d{1,2}(?:\.\d)?)\s?分\s?[)）]")
+# 组卷网 gives each of its five levels as a share of right answers, so that higher is easier.
+_ZUJUAN_LEVELS = {"0.94": "容易", "0.85": "较易", "0.65": "适中", "0.4": "较难", "0.15": "困难"}
 _STEM_END = re.compile(r"[ 。．.？?：:]*+(?:\n|①|$)")
 
 
@@ -85,7 +95,7 @@ def first_note(text: str) -> int | None:
     options_start = None
     for tag in _TAG.finditer(text):
         start = tag.start()
-        if text.startswith(("单选", "多选"), tag.end() + text.startswith(" ", tag.end())):
+        if tag["bare"] == "题型" and _TYPE_NOTE.match(text, tag.end()):
             return start
         if not tag["bare"] or not text[start - 1 : start].strip() or split_key(text[tag.end() : tag.end() + 12])[0]:
             return start
@@ -102,10 +112,9 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
     if start is None:
         return text, {}
     body, notes = text[:start], dict[str, Any]()
-    tags = [tag for tag in _TAG.finditer(text, start) if tag.start() == start or _parts_notes(text, tag)]
+    tags = _parting_tags(text, start)
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
-        field = "answer" if tag["short"] else _FIELDS.get(tag[tag.lastgroup or 0], "explanation")
-        note = text[tag.end() : end].strip()
+        field, note = _field_of(tag), text[tag.end() : end].strip()
         if field == "options" and note != "无":
             body, note = f"{body}\n{note}", ""
         elif field in ("type", "difficulty"):
@@ -116,12 +125,32 @@ def split_notes(text: str) -> tuple[str, dict[str, Any]]:
             notes[field] = f"{notes.get(field, '')}\n{note}".lstrip()
         elif note:
             notes.setdefault(field, note)
+    if notes.get("difficulty") in _ZUJUAN_LEVELS and "【详解】" in text:
+        notes["difficulty"] = _ZUJUAN_LEVELS[notes["difficulty"]]
     if "answer" not in notes and (opening := _OPENING_KEY.match(notes.get("explanation", ""))):
         notes["answer"] = opening[1]
     key, reason = split_key(notes.get("answer", ""))
     if key and "\n" in notes["answer"] and reason:
         notes |= {"answer": key, "explanation": f"{reason}\n{notes.get('explanation', '')}".strip()}
     return body, notes
+
+
+def _field_of(tag: re.Match[str]) -> str:
+    return "answer" if tag["short"] else _FIELDS.get(tag[tag.lastgroup or 0], "explanation")
+
+
+def _parting_tags(text: str, start: int) -> list[re.Match[str]]:
+    """The tags that open a note. An explanation may say "答案：" again, once a note has given the key."""
+    tags: list[re.Match[str]] = []
+    given = set()
+    for tag in _TAG.finditer(text, start):
+        if tags and not tag["bracketed"] and _field_of(tags[-1]) == "explanation" and _field_of(tag) in given:
+            continue
+        if tag.start() == start or _parts_notes(text, tag):
+            if tags and _field_of(tags[-1]) != "explanation" and text[tags[-1].end() : tag.start()].strip():
+                given.add(_field_of(tags[-1]))
+            tags.append(tag)
+    return tags
 
 
 def _parts_notes(text: str, tag: re.Match[str]) -> bool:
@@ -145,7 +174,8 @@ def split_prefixes(stem: str, *, numbered: bool) -> tuple[str, dict[str, Any]]:
     at = number.end() if numbered and (number := _NUMBER.match(stem)) else 0
     while prefix := _PREFIX.match(stem, at):
         at = prefix.end()
-        notes |= {field: value for field, value in prefix.groupdict().items() if value}
+        found = {"points": prefix["points"] or prefix["worth"], "type": prefix["type"]}
+        notes |= {field: value for field, value in found.items() if value}
     return stem[at:].lstrip(), notes
 
 
@@ -166,15 +196,35 @@ def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None
     return f"{stem[:start]}（ ）{stem[end:]}", key
 
 
+def split_typed_truth(stem: str) -> tuple[str, str | None]:
+    """A true-or-false statement with its blank emptied, and the √ or × that was typed there."""
+    typed = _TYPED_TRUTH.search(stem)
+    return (f"{stem[: typed.start()]}（ ）{stem[typed.end() :]}", typed[1] or typed[2]) if typed else (stem, None)
+
+
+def typed_points(text: str) -> float | None:
+    """What a question's "（10分）" says that it is worth; or the sum, where each of its parts has one."""
+    marks = list(_POINTS.finditer(text)) if "分" in text else []
+    if not marks:
+        return None
+    parts = [part.start() for part in PART.finditer(text)]
+    if not parts:
+        return float(marks[0][1]) if len(marks) == 1 else None
+    if marks[0].start() < parts[0]:
+        return float(marks[0][1])
+    return sum(float(mark[1]) for mark in marks) if len(marks) == len(parts) else None
+
+
 def split_ticks(options: dict[str, str]) -> tuple[dict[str, str], str]:
     """Options without a closing √ or （正确答案）, and the letters of those that had one. √ beside × is content."""
     if not any(text[-1:] in ")）】]√✓✔✅☑\ufe0f案*★" for text in options.values()):
         return options, ""
     bare = {letter: _TICK.sub("", text[-20:]) for letter, text in options.items()}
     ticked = "".join(letter for letter, text in options.items() if bare[letter] != text[-20:])
+    are_all_said_right = all("正确答案" in text[-6:] for text in options.values())
     if (
         not ticked
-        or len(ticked) == len(options)
+        or (len(ticked) == len(options) and not are_all_said_right)
         or not all(bare.values())
         or any("×" in text[-2:] for text in options.values())
     ):

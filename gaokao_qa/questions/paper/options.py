@@ -14,6 +14,8 @@ _WRONG_LETTER = re.compile(  # A N C D
     r"(?<!\S)A([.．])[^.．]{1,80}\s(?P<second>[BI-Z])\1[^.．]{1,80}\s(?P<third>[CI-Z])\1[^.．]{1,80}\sD\1"
 )
 _SEPARATOR = re.compile(r"(?:[,，、/｜]|\$[;|]\$|[#@&]{1,4})$")
+_GLUED_OPTIONS = re.compile(r"(?<=[^A-Za-z])(?=A[^A-D]++B[^A-D]++C[^A-D]++D[^A-D]++\Z)")
+_ONLY_LETTERS = re.compile(r"(?<![A-Za-z])A\s*+B\s*+C\s*+D\s*+\Z")  # of options that were pictures
 _EMPTY_LABELS = re.compile(r"(?<![A-Za-z])A[.．、]\s*+B[.．、]\s*+C[.．、]\s*+D[.．、](?=\s|$)")
 
 
@@ -44,6 +46,11 @@ def cut_options(text: str) -> tuple[str, dict[str, str], str]:
         texts = [_SEPARATOR.sub("", it).rstrip() for it in texts]
     options = dict(sorted(zip(order, texts if any(texts) else [FIGURE] * len(run), strict=True)))
     return tidy(unwrap(text[: ends[0]])), options, letters if len(typed) > len(run) else ""
+
+
+def with_first_label_apart(text: str) -> str:
+    """A line break before the A of "…的是A泰国B英国C印度D巴西". Only a key can show that such letters are labels."""
+    return _GLUED_OPTIONS.sub("\n", _ONLY_LETTERS.sub("\nA. B. C. D.", text), count=1)
 
 
 def _option(text: str) -> str:

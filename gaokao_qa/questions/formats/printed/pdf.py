@@ -90,6 +90,8 @@ class _Reader:
                 raise self._too_large(number, f"{MAX_PAGE_CHARACTERS:,} characters")
             view = view_of(page, text)
             pieces = text_pieces(text, view)
+        if view.whole.width <= 0 or view.whole.height <= 0:  # cropped to nothing
+            return Page(1, 1, [])
         page.set_rotation(90 * view.quarters)
         art, whole, size = artwork_on(page, view), view.whole, body_size(pieces)
         if art.most_pixels > MAX_PIXELS:
