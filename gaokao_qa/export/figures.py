@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from lxml.etree import SubElement
 from markupsafe import Markup, escape
 
 from gaokao_qa.export.output import printable
@@ -19,6 +20,10 @@ _SHOWN_AS_THEY_ARE = {"PNG": "image/png", "JPEG": "image/jpeg", "GIF": "image/gi
 _CM_PER_INCH = 2.54
 _TALLEST_CM = 12
 _STATEMENT = re.compile(r"\s*[①-⑳]\s*[^\t]")  # statements side by side make no table
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
+_BREAKS = {"\t": "tab", "\n": "br", "\r": "br"}
+_BREAK_OR_WORDS = re.compile("[\t\n\r]|[^\t\n\r]+")
 
 
 class Shown(NamedTuple):
@@ -60,7 +65,7 @@ class Figured:
 
         for piece in self.pieces(text):
             if isinstance(piece, str):
-                paragraph.add_run(printable(piece))
+                _add_words(paragraph, printable(piece))
                 continue
             scale = min(_CM_PER_INCH, room / piece.width, _TALLEST_CM / piece.height)
             run = paragraph.add_run()
@@ -73,6 +78,16 @@ class Figured:
     def printed_width(self, text: str) -> float:
         """The centimetres that a text's pictures take."""
         return sum(piece.width * _CM_PER_INCH for piece in self.pieces(text) if isinstance(piece, Shown))
+
+
+def _add_words(paragraph: Any, text: str) -> None:
+    """What `paragraph.add_run(text)` writes, which is slow as it goes through the text a character at a time."""
+    run = SubElement(paragraph._p, f"{_WORD}r")
+    for piece in _BREAK_OR_WORDS.findall(text):
+        if piece in _BREAKS:
+            SubElement(run, _WORD + _BREAKS[piece])
+        else:
+            SubElement(run, f"{_WORD}t", _KEEP_SPACES if piece != piece.strip() else {}).text = piece
 
 
 def _shown(picture: Picture) -> Shown | None:

@@ -7,4 +7,4 @@ _UNWRITABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def printable(text: str) -> str:
     """Text without control characters; Word's line and page breaks become newlines."""
-    return _UNWRITABLE.sub("", re.sub("[\v\f]", "\n", text))
+    return _UNWRITABLE.sub("", text.replace("\v", "\n").replace("\f", "\n"))

@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from functools import cache
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import docx
 from docx.document import Document
@@ -12,6 +14,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 from docx.table import Table
+from docx.text.paragraph import Paragraph
 from docx.text.parfmt import ParagraphFormat
 
 from gaokao_qa.export.figures import Figured, blocks
@@ -33,6 +36,22 @@ class Section(NamedTuple):
     notes: Sequence[Sequence[str]] = ()
     answer_lines: int = 0  # blank lines under a question that has no options
     keeps_numbers: bool = False  # the questions' ids are printed, not their places
+
+
+class _Layout(NamedTuple):
+    """How a paragraph is set. Indents are in centimetres, and the space above it in points."""
+
+    indent: float | None = None
+    first_line: float | None = None
+    above: float | None = None
+    columns: int = 1
+    keeps_with_next: bool = True
+    keeps_together: bool = True
+
+
+_PASSAGE, _QUESTION = _Layout(), _Layout(_INDENT)
+_PASSAGE_OPENING, _QUESTION_OPENING = _Layout(None, _INDENT, 9), _Layout(_INDENT, -_INDENT, 6)
+_NOTE = _Layout(_INDENT, keeps_with_next=False, keeps_together=False)
 
 
 def paper_document(title: str, sections: Iterable[Section], subtitle: str = "") -> Document:
@@ -111,8 +130,7 @@ def _blank_document() -> Document:
 
 def _add_passage(document: Document, passage: Question) -> None:
     figured = Figured(passage)
-    first, *_ = _add_text(document, figured, figured.stem)
-    first.first_line_indent, first.space_before = Cm(_INDENT), Pt(9)
+    _add_text(document, figured, figured.stem, "", _PASSAGE_OPENING, _PASSAGE)
 
 
 def _add_question(document: Document, number: str | int, question: Question, notes: Sequence[str], blank: int) -> None:
@@ -121,19 +139,14 @@ def _add_question(document: Document, number: str | int, question: Question, not
     options = [f"{label}．{text}" for label, text in figured.options.items()]
     widest = max((_units(option, figured) for option in options), default=0)
     across = next((across for across in (4, 2) if widest + 2 <= _LINE_UNITS / across), 1)
-    layouts = _add_text(document, figured, figured.stem.replace("（ ）", "（　　）"), f"{number}．\t")
-    layouts[0].first_line_indent, layouts[0].space_before = Cm(-_INDENT), Pt(6)
+    stem = figured.stem.replace("（ ）", "（　　）")
+    last = _add_text(document, figured, stem, f"{number}．\t", _QUESTION_OPENING, _QUESTION)
     for at in range(0, len(options), across):
-        layouts.append(_add_paragraph(document, figured, "\t".join(options[at : at + across])))
-        for column in range(1, across):
-            layouts[-1].tab_stops.add_tab_stop(Cm(_INDENT + _LINE * column / across))
-    layouts[-1].keep_with_next = False
+        last = _add_paragraph(document, figured, "\t".join(options[at : at + across]), _Layout(_INDENT, columns=across))
+    last.paragraph_format.keep_with_next = False
     for note in [*notes, *[""] * (0 if options else blank)]:
         note = note.replace(question.explanation, figured.explanation) if question.explanation else note
-        layouts.append(_add_paragraph(document, figured, note))
-        layouts[-1].keep_with_next = layouts[-1].keep_together = False
-    for layout in layouts:
-        layout.left_indent = Cm(_INDENT)
+        _add_paragraph(document, figured, note, _NOTE)
 
 
 def _units(option: str, figured: Figured) -> float:
@@ -141,25 +154,40 @@ def _units(option: str, figured: Figured) -> float:
     return len(untagged(option).encode("gb18030", "replace")) + figured.printed_width(option) * _LINE_UNITS / _LINE
 
 
-def _add_text(document: Document, figured: Figured, text: str, label: str = "") -> list[ParagraphFormat]:
-    """Appends a text's paragraphs and tables, held to what follows. Returns the paragraphs' formats: one at least."""
+def _add_text(document: Document, figured: Figured, text: str, label: str, first: _Layout, rest: _Layout) -> Paragraph:
+    """Appends a text's paragraphs, of which there is one at least, and its tables. Returns the last paragraph."""
     parts = list(blocks(text))
     opening = parts.pop(0) if isinstance(parts[0], str) else ""
-    layouts = [_add_paragraph(document, figured, f"{label}{opening}")]
+    last = _add_paragraph(document, figured, f"{label}{opening}", first)
     for part in parts:
         if isinstance(part, str):
-            layouts.append(_add_paragraph(document, figured, part))
+            last = _add_paragraph(document, figured, part, rest)
             continue
         table = document.add_table(len(part), len(part[0]), "Table Grid")
         for line, row in zip(table.rows, part, strict=True):
             for cell, words in zip(line.cells, row, strict=True):
                 figured.write(paragraph := cell.paragraphs[0], words, _LINE / len(row))
                 paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-    return layouts
+    return last
 
 
-def _add_paragraph(document: Document, figured: Figured, text: str) -> ParagraphFormat:
-    figured.write(paragraph := document.add_paragraph(), text, _LINE - _INDENT)
-    layout: ParagraphFormat = paragraph.paragraph_format
-    layout.keep_with_next = layout.keep_together = True
-    return layout
+def _add_paragraph(document: Document, figured: Figured, text: str, layout: _Layout) -> Paragraph:
+    """`Document.add_paragraph` searches the whole body for its end, which for a bank takes minutes."""
+    page_settings = document.element.body[-1]
+    page_settings.addprevious(element := deepcopy(_empty_paragraph(layout)))
+    figured.write(paragraph := Paragraph(element, document), text, _LINE - _INDENT)
+    return paragraph
+
+
+@cache
+def _empty_paragraph(layout: _Layout) -> Any:
+    """Made once and copied, which is far quicker than setting each paragraph's format."""
+    element: Any = OxmlElement("w:p")
+    settings = ParagraphFormat(element)
+    settings.keep_with_next, settings.keep_together = layout.keeps_with_next, layout.keeps_together
+    settings.left_indent = layout.indent and Cm(layout.indent)
+    settings.first_line_indent = layout.first_line and Cm(layout.first_line)
+    settings.space_before = layout.above and Pt(layout.above)
+    for column in range(1, layout.columns):
+        settings.tab_stops.add_tab_stop(Cm(_INDENT + _LINE * column / layout.columns))
+    return element

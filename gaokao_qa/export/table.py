@@ -15,6 +15,7 @@ from gaokao_qa.export.output import printable
 
 Row = Sequence[object]
 _WIDTHS = 8, 60
+_WRAPPED = Alignment(wrap_text=True, vertical="top")  # one for all sheets: openpyxl is slow to compare two equal ones
 
 
 class Share(float):
@@ -35,11 +36,10 @@ def table_bytes(header: Row, rows: Iterable[Row], suffix: str = ".xlsx") -> byte
 
 def fill_sheet(sheet: Any, table: Sequence[Row], widest: int = _WIDTHS[1]) -> None:
     """Puts a header and its rows in an openpyxl sheet, with long text wrapped and the header kept in view."""
-    wrapped = Alignment(wrap_text=True, vertical="top")
     for line, row in enumerate(table, 1):
         for column, value in enumerate(row, 1):
             set_cell(cell := sheet.cell(line, column), value)
-            cell.alignment = wrapped
+            cell.alignment = _WRAPPED
     for column, cells in enumerate(sheet.iter_cols(max_row=min(len(table), 50)), 1):
         cells[0].font = Font(bold=True)
         width = max(len(str(cell.value or "").encode("gb18030")) for cell in cells) + 3

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes
+from gaokao_qa.export.figures import Figured
 from gaokao_qa.questions import Question
 
 ROW = ["=1+1", "@甲", "-x+1", "-3", -3, "a\x00b\x0bc\ud800", ("甲", "乙"), "#N/A"]
@@ -32,3 +33,9 @@ def test_options_are_laid_out_by_width(length, lines):
     texts = [p.text for p in docx.Document(io.BytesIO(document_bytes(paper_document("卷", sections)))).paragraphs]
     assert texts[:3] == ["卷", "一", "1．\t题干"]
     assert texts[3 + lines :] == ["答案：A", "二", "2．\t简答", "", ""]
+
+
+def test_words_are_written_as_python_docx_writes_them():
+    text, document = " 甲 \t\t<乙>&\r\n丙", docx.Document()
+    Figured(Question("", {})).write(ours := document.add_paragraph(), text, 10)
+    assert ours._p.xml == document.add_paragraph(text)._p.xml
