@@ -93,13 +93,14 @@ def analyse_scripts(
     for item, answer in zip(items, answers, strict=False):
         item.engine_answer, item.engine_confidence = answer.answer, answer.confidence if answer.answer else None
         item.lesson = item.lesson or (answer.lesson.id if answer.lesson else None)
-    students = [
-        StudentResult(script.id, script.name, float(total), rank, own, _mastery(items, row[None], worth))
-        for script, total, rank, own, row in zip(scripts, totals, ranks(totals.tolist()), marks, points, strict=True)
-    ]
+    taught, gained, possible = _points_by_lesson(items, points, worth)
+    masteries = (_mastery(taught, *own) for own in zip(gained, possible, strict=True))
+    results = zip(totals.tolist(), ranks(totals.tolist()), marks, masteries, strict=True)
+    students = [StudentResult(script.id, script.name, *own) for script, own in zip(scripts, results, strict=True)]
     objective = [at for at, it in enumerate(items) if it.kind != "essay" and it.key and it.points]
     right = (points[:, objective] >= worth[objective]).astype(float)
-    analysis = Analysis(students, items, _rounded(kr20(right)), float(worth.sum()), _mastery(items, points, worth))
+    mastery = _mastery(taught, gained.sum(0), possible.sum(0))
+    analysis = Analysis(students, items, _rounded(kr20(right)), float(worth.sum()), mastery)
     _add_model(analysis, right, objective)
     return analysis
 
@@ -146,15 +147,18 @@ def _option_shares(question: Question, responses: Sequence[str], totals: Floats)
     return found
 
 
-def _mastery(items: Sequence[ItemResult], points: Floats, worth: Floats) -> dict[str, float]:
-    """For each lesson, in the syllabus's order, the share that these students earned of its marked points."""
-    taught = {lesson: place for place, lesson in enumerate(lessons())}
-    found = {}
-    for lesson in sorted({it.lesson for it in items if it.lesson}, key=lambda it: (taught.get(it, len(taught)), it)):
-        own = [at for at, it in enumerate(items) if it.lesson == lesson and it.score_rate is not None]
-        if possible := (~np.isnan(points[:, own]) * worth[own]).sum():
-            found[lesson] = round(float(np.nansum(points[:, own]) / possible), 4)
-    return found
+def _points_by_lesson(items: Sequence[ItemResult], points: Floats, worth: Floats) -> tuple[list[str], Floats, Floats]:
+    """The lessons in the syllabus's order; and for each student and lesson, the marked points earned and possible."""
+    places = {lesson: place for place, lesson in enumerate(lessons())}
+    taught = sorted({it.lesson for it in items if it.lesson}, key=lambda it: (places.get(it, len(places)), it))
+    counted = [[it.lesson == lesson and it.score_rate is not None for lesson in taught] for it in items]
+    counts_for = np.array(counted, float).reshape(len(items), len(taught))
+    return taught, np.nan_to_num(points) @ counts_for, (~np.isnan(points) * worth) @ counts_for
+
+
+def _mastery(taught: Sequence[str], gained: Floats, possible: Floats) -> dict[str, float]:
+    shares = zip(taught, gained.tolist(), possible.tolist(), strict=True)
+    return {lesson: round(own / most, 4) for lesson, own, most in shares if most}
 
 
 def _add_model(analysis: Analysis, right: Floats, places: Sequence[int]) -> None:

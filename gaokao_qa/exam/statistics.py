@@ -91,15 +91,16 @@ def better_key(chosen: NDArray[np.bool_], key: int, rest: Floats) -> int | None:
     if len(rest) < 2 or not rest.std():
         return None
     abilities = (rest - rest.mean()) / rest.std()
-    evidence = np.array([_log_evidence(chosen, option, abilities) for option in range(chosen.shape[1])])
+    evidence = _log_evidence(chosen, abilities)
     best = int(evidence.argmax())
     is_stronger = abilities @ chosen[:, best] > max(abilities @ chosen[:, key], 0)
     return best if is_stronger and evidence[best] - evidence[key] > np.log(SUSPICIOUS_ODDS) else None
 
 
-def _log_evidence(chosen: NDArray[np.bool_], key: int, abilities: Floats) -> float:
-    """ln P(responses | this is the key): it grows likelier with ability, and the rest share the others' choices."""
+def _log_evidence(chosen: NDArray[np.bool_], abilities: Floats) -> Floats:
+    """For each option, ln P(responses | it is the key): it grows likelier with ability; the others share the rest."""
     chances = _LUCKY + (1 - _LUCKY) * expit(np.outer(abilities, _SLOPES) + _INTERCEPTS).clip(max=1 - 1e-9)
-    of_key = np.log(np.where(chosen[:, [key]], chances, 1 - chances)).sum(0)
-    others = np.delete(chosen.sum(0), key) + _EVENNESS
-    return float(logsumexp(of_key + _LOG_PRIOR) + gammaln(others).sum() - gammaln(others.sum()))
+    of_key = chosen.T @ np.log(chances) + ~chosen.T @ np.log(1 - chances)
+    counts = chosen.sum(0) + _EVENNESS
+    of_others = gammaln(counts).sum() - gammaln(counts) - gammaln(counts.sum() - counts)
+    return np.asarray(logsumexp(of_key + _LOG_PRIOR, 1) + of_others)
