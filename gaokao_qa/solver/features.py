@@ -25,6 +25,12 @@ def load_weights(path: Path) -> dict[str, Array]:
     return {name: array.astype(np.float32) if array.dtype == np.float16 else array for name, array in stored.items()}
 
 
+def log_softmax(scores: Array) -> Array:
+    """Log-probabilities along the last axis. SciPy's spends longer checking a small array than computing."""
+    shifted = scores - scores.max(-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)))
+
+
 class Vocabulary:
     """Numbers features from 1 by their CRC-32, so that a model holds no text; 0 is an unknown feature."""
 

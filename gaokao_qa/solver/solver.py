@@ -69,14 +69,14 @@ class Solver:
         parts = questions(problem) if self._hybrid else [problem]
         if len(parts) > 1 and (whole := self._known(problem, restate(problem))) and len(whole.values) == len(parts):
             return whole
-        found = [self.rank(part)[0] for part in parts]
+        found = [self.rank(part, 1)[0] for part in parts]
         solution = Solution.joining(_with_remainder(found, parts) if len(parts) == 2 else found)
         if solution.values and solution.confidence < self.min_confidence:
             return Solution(self.method, confidence=solution.confidence, reason="no equation is likely enough")
         return solution
 
-    def rank(self, problem: Problem) -> list[Solution]:
-        """Every answer found for one question, the most confident first; or one solution that declines it."""
+    def rank(self, problem: Problem, limit: int | None = None) -> list[Solution]:
+        """The answers found for one question, the most confident first; or one solution that declines it."""
         restated = restate(problem) if self._hybrid else Restated(problem)
         if known := self._known(problem, restated):
             return [known]
@@ -89,7 +89,7 @@ class Solver:
         else:
             confidences = [candidate.scores[self.method] for candidate in candidates]
         ranked = sorted(zip(candidates, confidences, strict=True), key=lambda pair: -pair[1])
-        found = [_solution(self.method, *pair, problem, restated) for pair in ranked]
+        found = [_solution(self.method, *pair, problem, restated) for pair in ranked[:limit]]
         return found or [Solution(self.method, reason="no equation fits it")]
 
     def candidates(self, problem: Problem) -> list[Candidate]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
 
-from gaokao_qa.solver.features import Array, Vocabulary, load_weights
+from gaokao_qa.solver.features import Array, Vocabulary, load_weights, log_softmax
 
 
 class LinearModel:

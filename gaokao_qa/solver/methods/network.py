@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit
 
-from gaokao_qa.solver.features import Array, Vocabulary
+from gaokao_qa.common.probability import softmax
+from gaokao_qa.solver.features import Array, Vocabulary, log_softmax
 from gaokao_qa.solver.methods.encoding import HEADS, SYMBOLS, encode
 from gaokao_qa.solver.problem import Problem
 
@@ -40,8 +41,8 @@ class Network:
         states = _norm(self._bidirectional("lower", _norm(self._weights["embedding.weight"][ids].sum(1))))
         query, key, value = self._linear("qkv", states).reshape(len(states), 3, HEADS, -1).transpose(1, 2, 0, 3)
         related = (groups[:, None] == groups[None]).astype(np.float32) @ self._weights["relations"]
-        attention = softmax(query @ key.mT / key.shape[-1] ** 0.5 + related.transpose(2, 0, 1), -1)
-        states = states + self._linear("mix", np.hstack(attention @ value))
+        attention = softmax(query @ key.mT / key.shape[-1] ** 0.5 + related.transpose(2, 0, 1))
+        states = states + self._linear("mix", np.hstack(list(attention @ value)))
         tokens = _norm(states + _norm(self._bidirectional("upper", states)))
         outputs = np.vstack([self._weights["symbols"], self._linear("slot", tokens[problem.positions])])
         width = tokens.shape[1]
@@ -54,7 +55,7 @@ class Network:
 
         def attend(name: str, states: Array) -> Array:
             scores = self._linear(name, states) @ memory.tokens.T / states.shape[1] ** 0.5
-            return np.asarray(softmax(scores, -1) @ memory.tokens)
+            return np.asarray(softmax(scores) @ memory.tokens)
 
         written = previous / previous.sum(1, keepdims=True).clip(1) @ memory.outputs
         first = self._advance("first", written + self._weights["roles"][holes[:, 1]] + memory.goal, state.first)
@@ -70,7 +71,7 @@ class Network:
         used = np.maximum(state.used, previous)
         scores = query @ memory.outputs.T / query.shape[1] ** 0.5
         scores[:, len(SYMBOLS) :] += np.where(used, reuse, fresh)[:, len(SYMBOLS) :]
-        return log_softmax(scores, -1), State(first, second, contexts, used)
+        return log_softmax(scores), State(first, second, contexts, used)
 
     def _linear(self, name: str, inputs: Array) -> Array:
         return np.asarray(inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"])
@@ -87,9 +88,10 @@ class Network:
         def run(suffix: str, sequence: Array) -> Array:
             projected = self._gates(name, "ih", sequence, suffix)
             hidden = cell = np.zeros(projected.shape[1] // 4, np.float32)
+            weight, bias = (self._weights[f"{name}.{kind}_hh_l0{suffix}"] for kind in ("weight", "bias"))
             outputs = []
             for gates in projected:
-                hidden, cell = _lstm_cell(gates + self._gates(name, "hh", hidden, suffix), cell)
+                hidden, cell = _lstm_cell(gates + (weight @ hidden + bias), cell)
                 outputs.append(hidden)
             return np.array(outputs)
 
@@ -103,4 +105,6 @@ def _lstm_cell(gates: Array, cell: Array) -> tuple[Array, Array]:
 
 
 def _norm(states: Array) -> Array:
-    return np.asarray((states - states.mean(-1, keepdims=True)) / np.sqrt(states.var(-1, keepdims=True) + 1e-5))
+    width = states.shape[-1]
+    centred = states - states.sum(-1, keepdims=True) / width
+    return np.asarray(centred / np.sqrt((centred * centred).sum(-1, keepdims=True) / width + 1e-5))
