@@ -132,6 +132,16 @@ def test_practice_never_shows_a_question_of_an_unreleased_exam(teacher, desk, pu
     assert len(practice()) == 2
 
 
+def test_a_drafted_explanation_never_quotes_the_teachers_notes(teacher, desk, publish):
+    note = f"# 青河书院\n青河书院的创办者是柳问渠，这一点{SECRET}。"
+    teacher.post("/teacher/sources/notes", files={"files": ("备课.md", note)}).raise_for_status()
+    asked = [choice("青河书院的创办者是", "朱熹 柳问渠 王守仁 顾炎武", "B"), QUESTIONS[1]]
+    home, phone, _ = publish(paper=desk.papers.add(paper_of(desk.bank, asked)))
+    phone.start().answer({}, hand_in=True)
+    release(teacher, home)
+    assert [bool(it["drafted"]) for it in phone.look()["questions"]] == [False, True]
+
+
 def test_releasing_warns_of_another_exam_with_the_same_questions(teacher, publish):
     (home, *_), _ = publish(), publish()
     assert "会泄露" in teacher.post(f"{home}/close").text

@@ -102,6 +102,14 @@ def test_a_stranger_cannot_send_a_large_body(stranger):
     assert stranger.post("/teacher/login", data={"password": "x" * 5000}).status_code == 413
 
 
+def test_a_stranger_is_not_told_where_a_damaged_database_is(stranger, desk, site_database):
+    desk.database.close()
+    site_database.write_bytes(b"damaged " * 1000)
+    response = stranger.get("/teacher/login")
+    assert response.status_code == 503 and "已损坏" in response.text
+    assert site_database.name not in response.text
+
+
 def test_the_terminal_resets_a_forgotten_password(teacher, desk, site_database):
     command = [sys.executable, "-m", "gaokao_qa", "serve", "--port", "0", "--database", site_database]
     with subprocess.Popen([*command, "--reset-password"], stderr=subprocess.PIPE, encoding="utf-8") as server:

@@ -28,6 +28,7 @@ from gaokao_qa.web.teacher.gate import OPEN_PATHS, Gate, check_csrf
 ROUTERS = [login.router, settings.router, sources.router]
 ROUTERS += [bank.router, editor.router, importing.router, composing.router, papers.router]
 ROUTERS += [exams.router, exam_results.router]
+_NAMING_THE_DATABASE = ("database", "damaged_database")  # the codes of such errors
 
 
 def create_teacher_app(database: Database, service: Service, link_token: str, door: Door) -> FastAPI:
@@ -54,7 +55,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc'][1:]))[:100]}: {first['msg']}"
         error = InputError(message, "bad_parameter", advice="有一项没有填写，或填得不对。请检查后再试。")
-    if isinstance(error, InputError) and error.code == "database" and own_path(request) in OPEN_PATHS:
+    if isinstance(error, InputError) and error.code in _NAMING_THE_DATABASE and own_path(request) in OPEN_PATHS:
         return outage(request, error)
     assert isinstance(error, InputError | HTTPException)
     return problem(request, error)

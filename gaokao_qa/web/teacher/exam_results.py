@@ -25,7 +25,7 @@ _MARKED_AT_ONCE = 200  # answers on a page
 
 
 def _opinions(desk: Desk, items: list[Item]) -> list[Answer]:
-    """The engine's alone, since a reader may be slow or be paid for."""
+    """For the teacher's eyes. They are the engine's alone, since a reader may be slow or be paid for."""
     return list(desk.service().engine.answer_all(item.question for item in items))
 
 
@@ -179,8 +179,13 @@ def update_bank(request: Request, desk: AtDesk, exam_id: int) -> Response:
 
 
 def _drafted(desk: Desk, held: Held) -> list[list[Item]]:
-    fresh = [[replace(item, drafted=[]) for item in items] for items in held.papers]
-    return [list(map(review.with_draft, items, _opinions(desk, items))) for items in fresh]
+    """Each item with a new 解析 from the engine. Students read these, so the teacher's notes are not searched."""
+    papers = []
+    for items in held.papers:
+        answers = desk.public.engine.answer_all(item.question for item in items)
+        undrafted = (replace(item, drafted=[]) for item in items)
+        papers.append(list(map(review.with_draft, undrafted, answers)))
+    return papers
 
 
 def _keep_bank_current(desk: Desk, held: Held) -> None:
