@@ -23,7 +23,6 @@ Ground = Literal[
     "unknown",
 ]
 LOW_CONFIDENCE = 0.5
-_PRINTED = "id status answer confidence scores method index concepts quotes pages kind decided_by explanation subject"
 
 
 @dataclass(frozen=True)
@@ -151,11 +150,26 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         """The form that `answer --json` prints."""
-        printed = {name: getattr(self, name) for name in _PRINTED.split()}
-        printed["concept_pages"] = self.concept_pages
-        printed["lesson"] = vars(self.lesson) if self.lesson else None
-        printed["evidence"] = [evidence.to_json() for evidence in self.evidence]
-        printed["analysis"] = self.analysis.to_json() if self.analysis else None
+        printed = {
+            "id": self.id,
+            "status": self.status,
+            "answer": self.answer,
+            "confidence": self.confidence,
+            "scores": self.scores,
+            "method": self.method,
+            "index": self.index,
+            "concepts": self.concepts,
+            "quotes": self.quotes,
+            "pages": self.pages,
+            "kind": self.kind,
+            "decided_by": self.decided_by,
+            "explanation": self.explanation,
+            "subject": self.subject,
+            "concept_pages": self.concept_pages,
+            "lesson": vars(self.lesson) if self.lesson else None,
+            "evidence": [evidence.to_json() for evidence in self.evidence],
+            "analysis": self.analysis.to_json() if self.analysis else None,
+        }
         return printed | ({"trace": self.trace} if self.trace else {})
 
 

@@ -88,18 +88,18 @@ class Engine:
         workers: int | None = 1,
     ) -> Iterator[Answer]:
         """Answer in order. With `workers=None`, a long list is spread over all cores."""
-        self.method(method)
-        blind = _blind(questions)
-        answers = self.map(partial(_answer, method, explain), blind, workers)
-        return answers if reader is None else self.revise_all(blind, answers, reader, name_of(method))
+        self.method(method)  # an unknown name is refused now, not at the first answer
+        asked = list(map(blind, questions))
+        answers = self.map(partial(_answer, method, explain), asked, workers)
+        return answers if reader is None else self.revise_all(asked, answers, reader, name_of(method))
 
     def revise_all(
         self, questions: Iterable[Asked], answers: Iterable[Answer], reader: Reader | str, method: str
     ) -> Iterator[Answer]:
         """A reader's answers, given those that the method of this name has already found."""
-        blind = _blind(questions)
-        revised = _plugin(reader, "reader").read_all(zip(blind, answers, strict=True))
-        return self._concluded(blind, revised, method, name_of(reader))
+        asked = list(map(blind, questions))
+        revised = _plugin(reader, "reader").read_all(zip(asked, answers, strict=True))
+        return self._concluded(asked, revised, method, name_of(reader))
 
     def _concluded(
         self, questions: Sequence[Question], revised: Iterable[Answer], method: str, reader: str
@@ -166,10 +166,10 @@ def _plugin(asked: object, *kinds: plugins.Kind) -> Any:
     return plugins.named(asked, *kinds) if isinstance(asked, str) else asked
 
 
-def _blind(questions: Iterable[Asked]) -> list[Question]:
-    """All that a plug-in may see of the questions."""
-    read = (it if isinstance(it, Question) else question_from(it) for it in questions)
-    return [replace(question, answer=None, explanation=None, gold_pages=(), extra={}) for question in read]
+def blind(question: Asked) -> Question:
+    """All that a plug-in may see of a question."""
+    read = question if isinstance(question, Question) else question_from(question)
+    return replace(read, answer=None, explanation=None, gold_pages=(), extra={})
 
 
 def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, question: Question) -> Answer:

@@ -47,7 +47,7 @@ def serve(
     import uvicorn
 
     from gaokao_qa.web import create_app
-    from gaokao_qa.web.listening import listen
+    from gaokao_qa.web.listening import listen, url_of
 
     with listen(host, port) as listener:
         engine = options.open_engine(index, model, retriever)
@@ -56,15 +56,17 @@ def serve(
         app.state.service.takes_model = reader is None
         workbench: Workbench = app.state.workbench
         has_password = workbench.is_in_use and _has_password(workbench, reset_password, is_named=bool(database))
-        address, port = listener.getsockname()[:2]
-        name = "localhost" if ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host
-        say(f"Serving http://{name}:{port}/ (index: {engine.index.name}). Ctrl+C stops it.", err=True)
-        link = f"http://{name}:{port}/teacher/" + ("" if has_password else f"setup?token={workbench.link_token}")
-        say(f"Teacher's workbench 教师工作台{'' if has_password else '，设置密码'}: {link}", err=True)
-        if not ip_address(address).is_loopback:
-            say("Only the workbench has a login: anyone who reaches this port can ask, and read the index.", err=True)
+        bound_host, port = listener.getsockname()[:2]
+        address = ip_address(bound_host)
         workbench.students_at = (students_host, students_port)
-        workbench.is_on_network = not ip_address(address).is_loopback
+        workbench.is_on_network = not address.is_loopback
+
+        root = url_of("localhost" if address.is_unspecified else host, port)
+        link = f"{root}teacher/" if has_password else f"{root}teacher/setup?token={workbench.link_token}"
+        say(f"Serving {root} (index: {engine.index.name}). Ctrl+C stops it.", err=True)
+        say(f"Teacher's workbench 教师工作台{'' if has_password else '，设置密码'}: {link}", err=True)
+        if workbench.is_on_network:
+            say("Only the workbench has a login: anyone who reaches this port can ask, and read the index.", err=True)
         if workbench.is_in_use:
             _reopen_for_students(workbench)
         if open_page:

@@ -20,6 +20,7 @@ from gaokao_qa.errors import InputError
 
 MAX_FILE_BYTES = 200 * 2**20
 OWNER_ONLY = 0o600  # the mode of a file with students' names, marks or the password's hash
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 _BIG5_AS_GB = re.compile("[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff].{0,9}[\ue000-\ue7ff]", re.S)
 _FORMULA = re.compile(r"'*+(?![-+]?[\d.]*%?\Z)\s*[-=+@]")  # with any marks that already disarm it
 _MARKDOWN = re.compile(r"(?m)^[ \t]*+(?:[>#]+|[-*+](?= ))[ \t]*+|^[ \t]*+(?:```.*|-{3,})$|\*\*|`|\\(?=[.()\[\]*_])")
@@ -42,7 +43,8 @@ def read_bytes(path: str | Path) -> bytes:
     """The content of a file, or of standard input for "-"."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:
-            data = b"".join(islice(iter(lambda: file.read(2**20), b""), (MAX_FILE_BYTES >> 20) + 1))
+            megabytes = iter(lambda: file.read(2**20), b"")
+            data = b"".join(islice(megabytes, (MAX_FILE_BYTES >> 20) + 1))
     except OSError as error:
         raise InputError(
             f"{path}: {error.strerror}", "cannot_open", advice="打不开这个文件。请检查文件名和权限。"
@@ -50,6 +52,11 @@ def read_bytes(path: str | Path) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it", "too_large")
     return data
+
+
+def as_file_name(text: str) -> str:
+    """With _ for each character that some system allows in no name."""
+    return _NOT_IN_FILE_NAMES.sub("_", text)
 
 
 def is_same_file(one: Path, other: Path) -> bool:

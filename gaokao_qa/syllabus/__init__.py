@@ -33,7 +33,7 @@ def lessons() -> dict[str, Lesson]:
     found = {}
     for subject in SUBJECTS:
         outline, book, unit = Path(__file__).with_name(f"{subject}.txt"), "", ""
-        for line in outline.read_text("utf-8").splitlines() if outline.exists() else []:
+        for line in outline.read_text("utf-8").splitlines():
             mark, _, title = line.partition(" ")
             if mark == "#":
                 book = title

@@ -2,7 +2,6 @@
 
 from functools import partial
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -14,6 +13,7 @@ from gaokao_qa.export.answered import FORMATS, FormatName
 from gaokao_qa.plugins import name_of
 from gaokao_qa.web import schemas
 from gaokao_qa.web.limits import LIMITS
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.service import MethodName, Served
 from gaokao_qa.web.turns import at_once
 from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload, left_out
@@ -34,7 +34,7 @@ async def check(request: Request, service: Served, asked: Annotated[Asked, Query
     upload = await answer_upload(request, service, asked)
     if not any(item.question.answer for item in upload.paper):
         raise InputError("no question has a key to check", "no_keys", advice="这些题目都没有答案，无从核对。")
-    figures = keycheck.measured(upload.paper[0].answer.method if upload.paper else "")
+    figures = keycheck.measured(upload.paper[0].answer.method)
     return upload.unread() | {"answers": [item.to_json() for item in upload.paper], "measured": figures}
 
 
@@ -46,12 +46,10 @@ async def export(
     upload = await answer_upload(request, service, asked)
     edition = upload.edition(for_students=asked.edition == "student")
     content = await at_once(request, upload.is_long, partial(FORMATS[format].write, edition))
-    name = quote(f"{edition.title}-{'学生版' if edition.for_students else '作答'}.{format}", safe="")
-    headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
-        "X-Unread": str(len(left_out(upload.reading))),
-    }
-    return Response(content, headers=headers, media_type=FORMATS[format].media_type)
+    name = f"{edition.title}-{'学生版' if edition.for_students else '作答'}.{format}"
+    response = download(content, name, FORMATS[format].media_type)
+    response.headers["X-Unread"] = str(len(left_out(upload.reading)))
+    return response
 
 
 @router.post("/solve")

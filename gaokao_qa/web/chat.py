@@ -79,8 +79,7 @@ def complete(service: Served, chat: Chat) -> Json | Response:
     """Answer the last question of the last user message. The reply ends in the form asked for, or `【答案】C <eoa>`."""
     message, details = _respond(service, chat)
     indexes = range(chat.n or 1)
-    read, written = sum(len(it.text) for it in chat.messages), len(message["content"]) * len(indexes)
-    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    usage = usage_of(sum(len(it.text) for it in chat.messages), len(message["content"]) * len(indexes))
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": chat.model}
     if not chat.stream:
         choices = [{"index": at, "message": message, "finish_reason": "stop", "logprobs": None} for at in indexes]
@@ -91,6 +90,11 @@ def complete(service: Served, chat: Chat) -> Json | Response:
         chunks.append({"choices": [], "usage": usage})
     events = [*(orjson.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks), b"[DONE]"]
     return Response(b"".join(b"data: %s\n\n" % event for event in events), media_type="text/event-stream")
+
+
+def usage_of(read: int, written: int) -> Json:
+    """A reply's `usage`, from these counts of characters."""
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
 def method_of(name: str) -> MethodName:

@@ -16,7 +16,7 @@ from gaokao_qa.answer import Answer
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import last_question
 from gaokao_qa.questions.prompts import answer_form, chosen_place
-from gaokao_qa.web.chat import DECLINED, EXAMPLE, MODELS, Json, answered, method_of, reply
+from gaokao_qa.web.chat import DECLINED, EXAMPLE, MODELS, Json, answered, method_of, reply, usage_of
 from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.service import MethodName, Served, Service
 
@@ -71,24 +71,21 @@ class Tokenized(BaseModel):
 @router.post("/v1/completions")
 def complete(service: Served, asked: Completion) -> Json:
     """Continue each prompt with its answer; or with `echo`, score the choice that it already ends in."""
-    answer_to, prompts = cache(partial(_answer, service, method_of(asked.model))), asked.prompts
+    answer_to = cache(partial(_answer, service, method_of(asked.model)))  # a harness sends a prompt for each option
+    prompts = asked.prompts
     choices, written = [], 0
     for number, prompt in enumerate(prompts):
         place = chosen_place(prompt) if asked.echo else None
         answer = answer_to(prompt[:place])
-        if asked.max_tokens == 0:
-            added = ""
-        elif asked.echo and (place is not None or asked.max_tokens == 1):
-            added = END_OF_TEXT  # a harness drops one token from the end
-        else:
-            added = reply(answer, asked.stop, asked.max_tokens, answer_form(prompt)) if answer else DECLINED
-        text, written = prompt + added if asked.echo else added, written + len(added)
-        if place is None and answer and (answer.answer or "") in added:
-            place = len(text) - len(added) + added.index(answer.answer or "")
+        added = _continuation(asked, prompt, answer, has_choice=place is not None)
+        echoed = prompt if asked.echo else ""
+        text = echoed + added
+        written += len(added)
+        if place is None and answer and answer.answer and answer.answer in added:
+            place = len(echoed) + added.index(answer.answer)
         logprobs = None if asked.logprobs is None else _logprobs(text, place, answer)
         choices.append({"index": number, "text": text, "finish_reason": "stop", "logprobs": logprobs})
-    read = sum(map(len, prompts))
-    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    usage = usage_of(sum(map(len, prompts)), written)
     head = {"id": f"cmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": asked.model}
     return head | {"object": "text_completion", "choices": choices, "usage": usage}
 
@@ -118,6 +115,14 @@ def _answer(service: Service, method: MethodName, prompt: str) -> Answer | None:
         return None
     answer = answered(service, question, method)
     return answer if answer.answer else None
+
+
+def _continuation(asked: Completion, prompt: str, answer: Answer | None, has_choice: bool) -> str:
+    if asked.max_tokens == 0:
+        return ""
+    if asked.echo and (has_choice or asked.max_tokens == 1):
+        return END_OF_TEXT  # a harness drops one token from the end
+    return reply(answer, asked.stop, asked.max_tokens, answer_form(prompt)) if answer else DECLINED
 
 
 def _logprobs(text: str, place: int | None, answer: Answer | None) -> Json:

@@ -1,4 +1,4 @@
-"""Opens the socket that a server listens on."""
+"""The socket that a server listens on, and its address."""
 
 import socket
 
@@ -15,3 +15,8 @@ def listen(host: str, port: int, flags: str = "--host or --port") -> socket.sock
         raise InputError(message, "port_taken", advice=advice) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
     return listener
+
+
+def url_of(host: str, port: int) -> str:
+    """The root of a server. An IPv6 address goes in brackets."""
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

@@ -1,11 +1,14 @@
-"""Templates as responses. Every link is relative to the site's root, so the site also works under a proxy's prefix."""
+"""Pages and files as responses. Every link is relative to the site's root, so it also works under a proxy's prefix."""
 
+from mimetypes import guess_type
 from typing import Any
+from urllib.parse import quote
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
+from gaokao_qa.common.files import as_file_name
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.export.advice import advice
 from gaokao_qa.export.answered import templates
@@ -36,6 +39,15 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     """A page."""
     html = TEMPLATES.get_template(template).render(values, root=way_to_root(request), path=own_path(request))
     return HTMLResponse(printable(html), status, _HEADERS)
+
+
+def download(content: bytes, name: str, media_type: str | None = None) -> Response:
+    """A file to save."""
+    quoted = quote(as_file_name(name), safe="", errors="replace")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quoted}"}
+    return Response(
+        content, headers=headers, media_type=media_type or guess_type(name)[0] or "application/octet-stream"
+    )
 
 
 def problem(request: Request, error: InputError | HTTPException) -> HTMLResponse:

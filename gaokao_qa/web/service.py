@@ -1,18 +1,19 @@
 """What the operator chose, shared by every request."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from itertools import groupby
 from threading import Event
-from typing import Annotated, Any
+from typing import Annotated, Protocol, runtime_checkable
 
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from gaokao_qa import plugins
-from gaokao_qa.engine import Engine
+from gaokao_qa.answer import Answer
+from gaokao_qa.engine import Engine, blind
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.explain.conclusion import conclude
 from gaokao_qa.explain.keycheck import Checked
@@ -28,6 +29,18 @@ SESSION_COOKIE = "gaokao_qa_session"
 _shared_solver = cache(Solver)
 
 
+@runtime_checkable
+class _Stoppable(Protocol):
+    def until(self, cancel: Event) -> Reader:
+        """The same reader, whose work ends in Cancelled once the event is set."""
+
+
+@runtime_checkable
+class _Explaining(Protocol):
+    def explained(self, question: Question, answer: Answer) -> Answer:
+        """The answer with a 解析 in prose."""
+
+
 @dataclass
 class Service:
     """A warm engine, and the reader that follows it, if any."""
@@ -39,7 +52,7 @@ class Service:
     @property
     def has_prose(self) -> bool:
         """Whether its reader can write a 解析."""
-        return hasattr(self.reader, "explained")
+        return isinstance(self.reader, _Explaining)
 
     def answer(self, questions: Sequence[Question], method: MethodName) -> list[Checked]:
         """Each question with its answer."""
@@ -58,8 +71,8 @@ class Service:
         The reader revises the first `read` answers, by default all, and revises and explains those at the places in
         `prose`. It stops, with Cancelled, once `cancel` is set.
         """
-        reader: Any = self.reader
-        if cancel and hasattr(reader, "until"):
+        reader = self.reader
+        if cancel and isinstance(reader, _Stoppable):
             reader = reader.until(cancel)
         explained = set(prose) if self.has_prose else set()
 
@@ -72,9 +85,8 @@ class Service:
             answers = self.engine.answer_all(asked, method.value, reader=reader if uses_reader else None)
             try:
                 for at, question, answer in zip(places, asked, answers, strict=True):
-                    if at in explained and answer.scores and answer.kind != "math":
-                        blind = replace(question, answer=None, explanation=None, extra={})
-                        answer = conclude(blind, reader.explained(blind, answer))
+                    if at in explained and isinstance(reader, _Explaining):
+                        answer = _with_prose(reader, blind(question), answer)
                     yield Checked(question, answer)
             except InputError as error:
                 if not uses_reader:
@@ -91,6 +103,12 @@ class Service:
     def solver(self) -> Solver:
         """Loaded on first use."""
         return _shared_solver()
+
+
+def _with_prose(reader: _Explaining, question: Question, answer: Answer) -> Answer:
+    if not answer.scores or answer.kind == "math":
+        return answer
+    return conclude(question, reader.explained(question, answer))
 
 
 async def _service(request: Request) -> Service:

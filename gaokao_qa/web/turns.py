@@ -24,9 +24,17 @@ class Turns:
     """A server's queues. The engine uses about one core however many threads it has, while a reader may only wait."""
 
     def __init__(self) -> None:
-        self.short, self.long = CapacityLimiter(1), CapacityLimiter(1)  # papers; one question needs no queue
+        self.short, self.long = CapacityLimiter(1), CapacityLimiter(1)  # papers
         self.reader = CapacityLimiter(_READING_AT_ONCE)
         self.whole = Semaphore(_WHOLE_AT_ONCE)  # for long work that cannot be cut into turns
+
+    def queue_for(self, questions: int, uses_reader: bool) -> CapacityLimiter | None:
+        """One question for the engine alone needs no queue."""
+        if uses_reader:
+            return self.reader
+        if questions == 1:
+            return None
+        return self.short if questions <= SHORT_PAPER else self.long
 
 
 @contextmanager
@@ -76,7 +84,7 @@ async def in_turns(
         return taken
 
     turns: Turns = request.app.state.turns
-    queue = turns.reader if uses_reader else None if count == 1 else turns.short if count <= SHORT_PAPER else turns.long
+    queue = turns.queue_for(count, uses_reader)
     try:
         while count and (taken := await to_thread.run_sync(turn, limiter=queue)):
             count -= len(taken)

@@ -13,7 +13,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from gaokao_qa.store import Access, Database
-from gaokao_qa.web.listening import listen
+from gaokao_qa.web.listening import listen, url_of
 from gaokao_qa.web.students import create_students_app
 
 _OPEN_FILES = 10_240  # the most that macOS allows
@@ -62,7 +62,7 @@ def addresses(host: str, port: int) -> list[str]:
         working = [name for name, state in psutil.net_if_stats().items() if state.isup]
         own = [it for name in working for it in psutil.net_if_addrs().get(name, ()) if it.family == socket.AF_INET]
         hosts = sorted((it.address for it in own), key=_unlikeliness)
-    return [f"http://{f'[{it}]' if ':' in it else it}:{port}/" for it in hosts]
+    return [url_of(it, port) for it in hosts]
 
 
 def _unlikeliness(host: str) -> tuple[bool, ...]:
@@ -121,5 +121,6 @@ class Door:
                 listener = listen(self.host, self.port, "--students-host or --students-port")
                 self.port = listener.getsockname()[1]
                 server = uvicorn.Server(server_config(lasting_app(self._database), log_config=None))
-                self._running = server, (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True))
+                thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+                self._running = server, thread
                 thread.start()

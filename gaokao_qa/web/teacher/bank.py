@@ -5,7 +5,7 @@ from math import ceil
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from gaokao_qa.bank import Filter, estimate_difficulty
@@ -13,15 +13,14 @@ from gaokao_qa.bank.classify import filed
 from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes
 from gaokao_qa.bank.goals import difficulty_of
 from gaokao_qa.bank.reports import estimate_fills
-from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.errors import Refused
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk
+from gaokao_qa.web.teacher.forms import PAGE_SIZE, Back, Chosen, at_least_one
 from gaokao_qa.web.teacher.outline import LEVELS, UNLABELLED, Node, label_choices, outline
-from gaokao_qa.web.teacher.replies import download, go_to, page
+from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/bank")
-Chosen = Annotated[list[int], Form(alias="id", default_factory=list)]
-Back = Annotated[str, Form()]
-PAGE_SIZE = 20
 _CHANGES_SHOWN = 200
 
 
@@ -83,14 +82,14 @@ def export(desk: AtDesk, kind: str, asked: Annotated[Browsing, Query()]) -> Resp
 @router.post("/delete")
 def delete(request: Request, desk: AtDesk, ids: Chosen, back: Back = "") -> Response:
     """Move questions to the bin."""
-    change = desk.bank.delete(some(ids))
+    change = desk.bank.delete(at_least_one(ids))
     return go_to(request, back, f"已把 {change.questions} 道题移到回收站。", change.id)
 
 
 @router.post("/recover")
 def recover(request: Request, desk: AtDesk, ids: Chosen, back: Back = "") -> Response:
     """Take questions out of the bin."""
-    change = desk.bank.recover(some(ids))
+    change = desk.bank.recover(at_least_one(ids))
     return go_to(request, back, f"已恢复 {change.questions} 道题。", change.id)
 
 
@@ -130,10 +129,3 @@ def undo(request: Request, desk: AtDesk, number: int, back: Back = "teacher/bank
     """Take a change back."""
     change = desk.bank.undo(number)
     return go_to(request, back, f"已撤销，涉及 {change.questions} 道题。")
-
-
-def some(ids: list[int]) -> list[int]:
-    """The ticked questions, of which there must be one."""
-    if not ids:
-        raise InputError("no question is chosen", "none_chosen", advice="请先勾选题目。")
-    return list(dict.fromkeys(ids))

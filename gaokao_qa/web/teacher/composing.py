@@ -1,6 +1,7 @@
 """Drawing papers from a form, which stands in for a blueprint file."""
 
 import random
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from gaokao_qa.bank.printing import as_composed, unit_of
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
-from gaokao_qa.web.teacher.forms import BLANK_IS_NONE, Minutes, Points, Title
+from gaokao_qa.web.teacher.forms import BLANK_IS_NONE, PaperMinutes, Points, Title
 from gaokao_qa.web.teacher.outline import UNLABELLED, label_choices, outline
 from gaokao_qa.web.teacher.replies import go_to, page
 
@@ -34,7 +35,7 @@ class Wanted(BaseModel):
     """
 
     title: Title
-    minutes: Minutes = None
+    minutes: PaperMinutes = None
     papers: Annotated[int, Field(ge=1, le=6)] = 1
     subject: str = ""
     node: list[str] = []
@@ -74,7 +75,7 @@ class Wanted(BaseModel):
         if not rows or not all(points for _, _, points in rows):
             raise InputError("a section needs a count and points", "no_sections", advice="请填写每个大题的题数和分值。")
         sections = [{"type": kind.strip() or None, "count": count, "points": points} for kind, count, points in rows]
-        words = self.theme.replace("，", " ").replace("、", " ").replace(",", " ").split()
+        words = re.findall(r"[^\s,，、]+", self.theme)
         theme = Theme(words=words, share=self.theme_share / 100) if words else None
         topics = self.topics(questions)
         goals: dict[GoalName, object] = {"topics": topics or None, "difficulty": self.difficulty, "theme": theme}

@@ -22,7 +22,7 @@ from gaokao_qa.web.teacher.outline import outline
 from gaokao_qa.web.teacher.replies import go_to, page, picture_response
 
 router = APIRouter()
-Typed = Annotated[str, BeforeValidator(lambda text: str(text).replace("\r\n", "\n").strip())]
+Text = Annotated[str, BeforeValidator(lambda text: str(text).replace("\r\n", "\n").strip())]
 _NUMBERED_FIGURE = re.compile(r"\[图(\d{0,4})\]")
 _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 
@@ -30,16 +30,16 @@ _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": 
 class Edited(BaseModel):
     """The editor's form. In its texts, [图2] stands for the question's second picture."""
 
-    stem: Typed = ""
-    option: list[Typed] = []
-    answer: Typed = ""
-    explanation: Typed = ""
-    subject: Typed = ""
-    type: Typed = ""
-    lesson: Typed = ""
-    topic: Typed = ""
-    knowledge_points: Typed = ""
-    source: Typed = ""
+    stem: Text = ""
+    option: list[Text] = []
+    answer: Text = ""
+    explanation: Text = ""
+    subject: Text = ""
+    type: Text = ""
+    lesson: Text = ""
+    topic: Text = ""
+    knowledge_points: Text = ""
+    source: Text = ""
     difficulty: Annotated[FiniteFloat | None, BLANK_IS_NONE] = None
     picture: UploadFile | None = None
 

@@ -14,14 +14,23 @@ from gaokao_qa.exam import report, review
 from gaokao_qa.exam.exams import Held, item_at
 from gaokao_qa.exam.marking import credit
 from gaokao_qa.exam.measurements import flow_back, has_flowed_back
-from gaokao_qa.exam.records import Item
+from gaokao_qa.exam.records import Item, Sitting
 from gaokao_qa.exam.views import Marked
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
 from gaokao_qa.web.teacher.exams import back_to
-from gaokao_qa.web.teacher.replies import download, go_to, page
+from gaokao_qa.web.teacher.forms import Ticked
+from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/exams/{exam_id}")
 _MARKED_AT_ONCE = 200  # answers on a page
+
+
+def _with_paper(desk: Desk, exam_id: int, paper: int) -> Held:
+    """An exam, which must have this paper."""
+    held = desk.exams.get(exam_id)
+    item_at(held.papers, paper, 0)
+    return held
 
 
 def _opinions(desk: Desk, items: list[Item]) -> list[Answer]:
@@ -32,7 +41,7 @@ def _opinions(desk: Desk, items: list[Item]) -> list[Answer]:
 @router.get("/papers/{paper}")
 def analysis(request: Request, desk: AtDesk, exam_id: int, paper: int) -> Response:
     """The tables and plots of one of an exam's papers."""
-    item_at((held := desk.exams.get(exam_id)).papers, paper, 0)
+    held = _with_paper(desk, exam_id, paper)
     found = held.analysis(paper, _opinions(desk, held.papers[paper]))
     values: dict[str, Any] = {"analysis": found, "tables": report.tables(found), "captions": list(report.DRAWINGS)}
     return page(request, "exam_analysis.html", held=held, exam=held.exam, paper=paper, **values)
@@ -41,7 +50,7 @@ def analysis(request: Request, desk: AtDesk, exam_id: int, paper: int) -> Respon
 @router.get("/papers/{paper}/plots/{number}")
 def plot(desk: AtDesk, exam_id: int, paper: int, number: int) -> Response:
     """One of those plots."""
-    item_at((held := desk.exams.get(exam_id)).papers, paper, 0)
+    held = _with_paper(desk, exam_id, paper)
     if not (caption := dict(enumerate(report.DRAWINGS)).get(number)):
         raise Refused("there is no such plot", "not_found", status=404)
     return Response(report.plot(held.analysis(paper), caption), media_type="image/svg+xml")
@@ -81,20 +90,31 @@ def question(
     """One question: its figures, its key, and the written answers to mark."""
     held, place = desk.exams.get(exam_id), number - 1
     item = item_at(held.papers, paper, place)
-    result, answers = held.analysis(paper).items[place], []
-    for sitting, script in held.handed_in(paper).items() if result.kind in ("essay", "fill_in") else ():
-        text = script.responses[place]
-        if (text.strip() or held.exam.entry == "sheet") and not item.is_free:
-            answers.append((sitting, text, credit(item.question, text), script.awarded.get(place)))
-    shown, more = answers[skip : skip + _MARKED_AT_ONCE], skip + _MARKED_AT_ONCE
+    result = held.analysis(paper).items[place]
+    answers = _written_answers(held, paper, place) if result.kind in ("essay", "fill_in") else []
+    end = skip + _MARKED_AT_ONCE
     values: dict[str, Any] = {
-        "answers": shown,
-        "skip": skip,
-        "more": more if more < len(answers) else None,
+        "item": item,
+        "result": result,
+        "opinion": _opinions(desk, [item])[0],
         "kinds": report.KINDS,
+        "answers": answers[skip:end],
+        "skip": skip,
+        "more": end if end < len(answers) else None,
     }
-    values |= {"item": item, "result": result, "opinion": _opinions(desk, [item])[0]}
     return page(request, "exam_question.html", held=held, exam=held.exam, paper=paper, **values)
+
+
+def _written_answers(held: Held, paper: int, place: int) -> list[tuple[Sitting, str, float | None, float | None]]:
+    """Each answer to mark, with the share that the key gives it and the points given by hand."""
+    item, found = held.papers[paper][place], []
+    if item.is_free:
+        return []
+    for sitting, script in held.handed_in(paper).items():
+        text = script.responses[place]
+        if text.strip() or held.exam.entry == "sheet":  # a sheet's essays are on paper
+            found.append((sitting, text, credit(item.question, text), script.awarded.get(place)))
+    return found
 
 
 @router.post("/papers/{paper}/questions/{number}/key")
@@ -106,15 +126,14 @@ def correct(
     number: int,
     key: Annotated[str, Form(max_length=10_000)] = "",
     explanation: Annotated[str, Form(max_length=20_000)] = "",
-    is_free: Annotated[bool, Form()] = False,
-    in_bank: Annotated[bool, Form()] = False,
+    is_free: Ticked = False,
+    in_bank: Ticked = False,
 ) -> Response:
     """Correct or confirm a key, which re-marks everyone."""
     before = item_at(desk.exams.get(exam_id).papers, paper, number - 1).question
     item = desk.exams.correct(exam_id, paper, number - 1, key, explanation.replace("\r\n", "\n"), is_free)
-    changed = {
-        name: it for name in ("answer", "explanation") if (it := getattr(item.question, name)) != getattr(before, name)
-    }
+    corrected = {"answer": item.question.answer, "explanation": item.question.explanation}
+    changed = {name: value for name, value in corrected.items() if value != getattr(before, name)}
     notice = "已保存，所有人的成绩已重新计算。"
     if in_bank and changed and desk.bank.questions([item.bank_id])[0].text == before.text:
         desk.bank.edit({item.bank_id: changed}, "考试中更正答案")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import segno
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from markupsafe import Markup
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
@@ -19,13 +19,12 @@ from gaokao_qa.exam.sheet import read_class_list, read_sheet
 from gaokao_qa.exam.views import Marked, cannot_be_shown
 from gaokao_qa.web.students.door import addresses
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
-from gaokao_qa.web.teacher.importing import content_of
+from gaokao_qa.web.teacher.forms import BLANK_IS_NONE, Ticked, content_of
 from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/exams")
 _MOST_MINUTES = 24 * 60
 _MOST_PAPERS = 8
-_OPTIONAL = BeforeValidator(lambda typed: None if typed == "" else typed)
 Minutes = Annotated[float, Field(gt=0, le=_MOST_MINUTES)]
 LocalTime = Annotated[datetime, Field(gt=datetime(2000, 1, 1), lt=datetime(2200, 1, 1))]
 
@@ -35,10 +34,10 @@ class Publishing(BaseModel):
 
     paper: list[int] = Field([], max_length=_MOST_PAPERS)
     title: str = Field("", max_length=100)
-    opens_at: Annotated[LocalTime | None, _OPTIONAL] = None
+    opens_at: Annotated[LocalTime | None, BLANK_IS_NONE] = None
     closes_at: LocalTime
-    utc_offset: Annotated[Annotated[int, Field(ge=-900, le=900)] | None, _OPTIONAL] = None
-    minutes: Annotated[Minutes | None, _OPTIONAL] = None
+    utc_offset: Annotated[Annotated[int, Field(ge=-900, le=900)] | None, BLANK_IS_NONE] = None
+    minutes: Annotated[Minutes | None, BLANK_IS_NONE] = None
     entry: Literal["list", "open"] = "list"
     students: str = ""
     shuffles: bool = False
@@ -52,8 +51,10 @@ class Publishing(BaseModel):
 
 def state_of(exam: Exam) -> str:
     """In a word, for the teacher."""
-    if exam.is_released or time.time() >= exam.closes_at:
-        return "已公布" if exam.is_released else "已结束"
+    if exam.is_released:
+        return "已公布"
+    if time.time() >= exam.closes_at:
+        return "已结束"
     return "未开始" if time.time() < exam.opens_at else "进行中"
 
 
@@ -101,8 +102,8 @@ def upload_sheet(
     desk: AtDesk,
     file: UploadFile,
     paper: Annotated[int, Form()],
-    is_version_b: Annotated[bool, Form()] = False,
-    anyway: Annotated[bool, Form()] = False,
+    is_version_b: Ticked = False,
+    anyway: Ticked = False,
 ) -> Response:
     """Mark an exam that was sat on paper. A row that cannot be read stops it, unless she says to go on."""
     composed = shuffled(desk.papers.get(paper)) if is_version_b else desk.papers.get(paper)

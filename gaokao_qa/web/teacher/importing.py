@@ -8,17 +8,15 @@ from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 from gaokao_qa.bank.classify import filed
 from gaokao_qa.bank.duplicates import copy_groups
 from gaokao_qa.common.files import MAX_FILE_BYTES
-from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.errors import InputError
 from gaokao_qa.questions import parse_questions
-from gaokao_qa.web.teacher.bank import PAGE_SIZE, Back
 from gaokao_qa.web.teacher.desk import AtDesk
+from gaokao_qa.web.teacher.forms import PAGE_SIZE, Back, Ticked, Typed, content_of
 from gaokao_qa.web.teacher.previews import Preview, Recognised
 from gaokao_qa.web.teacher.replies import go_to, page
 from gaokao_qa.web.uploads import left_out, recognised_text
 
 router = APIRouter(prefix="/bank")
-Typed = Annotated[str, Form()]
-Ticked = Annotated[bool, Form()]
 Page = Annotated[int, Query(alias="page", ge=1)]
 _SHOWN = 100  # of each kind, in a preview
 
@@ -86,7 +84,8 @@ def duplicates(request: Request, desk: AtDesk, number: Page = 1) -> Response:
     alike = sorted((it for it in pairs if not it.is_variant), key=lambda it: (not it.keys_differ, -it.score))
     pages = max(ceil(len(alike) / PAGE_SIZE), 1)
     number = min(number, pages)
-    shown = [(questions[it.first], questions[it.second], it) for it in alike[(number - 1) * PAGE_SIZE :][:PAGE_SIZE]]
+    on_page = alike[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    shown = [(questions[it.first], questions[it.second], it) for it in on_page]
     return page(request, "duplicates.html", pairs=shown, total=len(alike), copies=copies, number=number, pages=pages)
 
 
@@ -107,10 +106,3 @@ def merge_copies(request: Request, desk: AtDesk) -> Response:
     groups = [[int(questions[at].id) for at in group] for group in copy_groups(questions, pairs)]
     notice = f"已去掉 {sum(len(group) - 1 for group in groups)} 道完全相同的题。"
     return go_to(request, "teacher/bank/duplicates", notice, desk.bank.merge(groups).id)
-
-
-def content_of(file: UploadFile) -> bytes:
-    """An uploaded file, within the limit of the command line."""
-    if (file.size or 0) > MAX_FILE_BYTES:
-        raise Refused(f"{file.filename}: larger than the limit of {MAX_FILE_BYTES >> 20} MB", "too_large", status=413)
-    return file.file.read()

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import RLock
+from threading import Lock
 
 from xxhash import xxh3_64_hexdigest
 
 from gaokao_qa import __version__
+from gaokao_qa.common.files import as_file_name
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.layers import is_stale, open_layers, source_ranges
@@ -21,7 +22,6 @@ from index_build.builder import build
 from index_build.sources.notes import SUFFIXES
 
 _LONGEST_NAME = 200  # bytes
-_NOT_IN_FILE_NAMES = str.maketrans(dict.fromkeys([*'\\/:*?"<>|', *map(chr, range(32))], "_"))
 
 
 class Library:
@@ -32,7 +32,7 @@ class Library:
     def __init__(self, database: Database, public: Service) -> None:
         self.notes, self._public = Notes(database), public
         self._folder = cache_folder() / "notes" / xxh3_64_hexdigest(ascii(database.name).encode())
-        self._lock = RLock()
+        self._lock = Lock()
         self._digests: dict[str, str] = {}
         self._layers: list[Layer] = []
         self._engine = public.engine
@@ -40,37 +40,47 @@ class Library:
     def service(self) -> Service:
         """As everyone's, with the notes as they now are."""
         with self._lock:
-            if (digests := self.notes.digests()) != self._digests:
-                self._layers = self._indexed(digests) if digests else []
-                shared = self._public.engine
-                joined = Corpus([*self._layers, *shared.index.layers], shared.index.name)
-                self._digests, self._engine = digests, shared.on(joined) if digests else shared
-                for folder in self._folder.glob("*"):
-                    if folder != self._folder_of(digests):  # a removed note leaves no text behind
-                        shutil.rmtree(folder, ignore_errors=True)
+            self._refresh()
             return replace(self._public, engine=self._engine)
 
     def pages(self) -> dict[str, int]:
         """How many pages each note has."""
-        self.service()
-        ranges = {name: spans for layer in self._layers for name, spans in source_ranges(layer).items()}
-        return {name: sum(end - first for first, end in ranges.get(name, [])) for name in self._digests}
+        with self._lock:
+            self._refresh()
+            return {name: sum(page_count(layer, name) for layer in self._layers) for name in self._digests}
 
     def add(self, files: Mapping[str, bytes]) -> None:
         """Keep all of these, or none if one cannot be read or has the name of another."""
-        named = {name.translate(_NOT_IN_FILE_NAMES).lstrip(".~ "): data for name, data in files.items()}
+        named = {as_file_name(name).lstrip(".~ "): data for name, data in files.items()}
         with self._lock:
             held = {name.casefold() for name in self.notes.digests()}
             for name, data in named.items():
                 _check(name, data, held)
                 held.add(name.casefold())
             self.notes.add(named)
-            self.service()
+            self._refresh()
 
     def remove(self, name: str) -> None:
         """Delete a note."""
-        self.notes.remove(name)
-        self.service()
+        with self._lock:
+            self.notes.remove(name)
+            self._refresh()
+
+    def _refresh(self) -> None:
+        """Bring the index and the engine up to date with the notes. The lock must be held."""
+        digests = self.notes.digests()
+        if digests == self._digests:
+            return
+        shared = self._public.engine
+        if digests:
+            self._layers = self._indexed(digests)
+            self._engine = shared.on(Corpus([*self._layers, *shared.index.layers], shared.index.name))
+        else:
+            self._layers, self._engine = [], shared
+        self._digests = digests
+        for folder in self._folder.glob("*"):
+            if folder != self._folder_of(digests):  # a removed note leaves no text behind
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _folder_of(self, digests: dict[str, str]) -> Path:
         return self._folder / xxh3_64_hexdigest(ascii([__version__, digests]).encode())
@@ -85,6 +95,11 @@ class Library:
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         _build({name: self.notes.read(name) or b"" for name in digests}, folder)
         return open_layers(folder).layers
+
+
+def page_count(layer: Layer, source: str) -> int:
+    """How many pages a source has in a layer."""
+    return sum(end - first for first, end in source_ranges(layer).get(source, []))
 
 
 def _check(name: str, data: bytes, held: set[str]) -> None:

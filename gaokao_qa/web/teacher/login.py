@@ -1,18 +1,16 @@
 """Setting the password, logging in and logging out."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.store.access import SESSION_SECONDS, SHORTEST_PASSWORD
 from gaokao_qa.web.service import SESSION_COOKIE
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
+from gaokao_qa.web.teacher.forms import Typed
 from gaokao_qa.web.teacher.gate import is_same_secret
 from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter()
-Typed = Annotated[str, Form()]
 
 
 @router.get("/")

@@ -1,12 +1,12 @@
 """Composed papers: picking questions by hand, rearranging them, and downloading them."""
 
 import io
-import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from statistics import fmean
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
@@ -15,12 +15,13 @@ from pydantic import BaseModel, Field
 from gaokao_qa.bank import Composed, printing, shuffle
 from gaokao_qa.bank import arranging as arrange
 from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.common.files import as_file_name
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import document_bytes
-from gaokao_qa.web.teacher.bank import Back, Chosen, some
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk
-from gaokao_qa.web.teacher.forms import Minutes, Points, Title
-from gaokao_qa.web.teacher.replies import download, go_to, page
+from gaokao_qa.web.teacher.forms import Back, Chosen, PaperMinutes, Points, Title, at_least_one
+from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/papers")
 _DOCUMENTS = {
@@ -29,14 +30,13 @@ _DOCUMENTS = {
     "table": ("细目表", printing.specification_document),
     "sheet": ("答题卡", printing.answer_sheet),
 }
-_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
 class Arranged(BaseModel):
     """A paper's form. Each button saves it, and `step` is what that button then does, as in `up 7`."""
 
     title: Title
-    minutes: Minutes = None
+    minutes: PaperMinutes = None
     section: list[Title] = []
     id: list[int] = []
     points: list[Points] = []
@@ -52,7 +52,7 @@ def listed(request: Request, desk: AtDesk) -> Response:
 @router.post("/pick")
 def pick(request: Request, desk: AtDesk, ids: Chosen, paper: Annotated[int, Form()] = 0, back: Back = "") -> Response:
     """Add the ticked questions to a paper, or to a new one, and go on picking for it."""
-    questions = desk.bank.questions(some(ids))
+    questions = desk.bank.questions(at_least_one(ids))
     number = paper or desk.papers.add(Composed(f"试卷 {date.today()}"))
     changed = desk.papers.change(number, partial(arrange.with_questions, questions=questions))
     there = f"{back}{'&' if '?' in back else '?'}paper={number}"
@@ -63,9 +63,13 @@ def pick(request: Request, desk: AtDesk, ids: Chosen, paper: Annotated[int, Form
 def show(request: Request, desk: AtDesk, number: int) -> Response:
     """A paper, ready to be rearranged."""
     paper = desk.papers.get(number)
+    return page(request, "paper.html", paper=paper, difficulty=_mean_difficulty(paper), documents=_DOCUMENTS)
+
+
+def _mean_difficulty(paper: Composed) -> float | None:
+    """Of the questions that have one, weighted by their points."""
     rated = [(level, points) for it, points in paper.items if (level := difficulty_of(it)) is not None]
-    mean = sum(level * points for level, points in rated) / sum(points for _, points in rated) if rated else None
-    return page(request, "paper.html", paper=paper, difficulty=mean, documents=_DOCUMENTS)
+    return fmean([level for level, _ in rated], [points for _, points in rated]) if rated else None
 
 
 @router.post("/{number:int}")
@@ -84,7 +88,8 @@ def save(request: Request, desk: AtDesk, number: int, form: Annotated[Arranged, 
 
     def edit(paper: Composed) -> Composed:
         paper = arrange.relabelled(paper, form.section, dict(zip(form.id, form.points, strict=False)))
-        return steps.get(step, lambda same: same)(replace(paper, title=form.title, minutes=form.minutes))
+        paper = replace(paper, title=form.title, minutes=form.minutes)
+        return steps[step](paper) if step in steps else paper
 
     desk.papers.change(number, edit)
     return go_to(request, f"teacher/papers/{number}" + (f"/swap/{which}" if step == "swap" else ""))
@@ -125,9 +130,9 @@ def document(
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for content, name in (_file(it, each) for it in versions.values() for each in _DOCUMENTS):
             archive.writestr(name, content)
-    return download(stream.getvalue(), _NOT_IN_FILE_NAMES.sub("_", f"{paper.title}.zip"))
+    return download(stream.getvalue(), f"{paper.title}.zip")
 
 
 def _file(paper: Composed, kind: str) -> tuple[bytes, str]:
     name, write = _DOCUMENTS[kind]
-    return document_bytes(write(paper)), _NOT_IN_FILE_NAMES.sub("_", f"{paper.title}-{name}.docx")
+    return document_bytes(write(paper)), as_file_name(f"{paper.title}-{name}.docx")

@@ -33,11 +33,16 @@ class Previews:
 
     def __init__(self) -> None:
         self._held: dict[str, Preview | Recognised] = {}
+        self._changing = Lock()
         self.importing = Lock()  # so that a double click imports a file once
 
     def add(self, preview: Preview | Recognised) -> str:
         """Hold one, and give its token."""
-        self._held = dict([*self._held.items(), (token := secrets.token_hex(8), preview)][-_KEPT:])
+        token = secrets.token_hex(8)
+        with self._changing:
+            self._held[token] = preview
+            if len(self._held) > _KEPT:
+                del self._held[next(iter(self._held))]
         return token
 
     def get(self, token: str) -> Preview | Recognised:
@@ -49,4 +54,5 @@ class Previews:
 
     def drop(self, token: str) -> None:
         """Forget one."""
-        self._held = {other: preview for other, preview in self._held.items() if other != token}
+        with self._changing:
+            self._held.pop(token, None)

@@ -1,9 +1,8 @@
 """What the teacher's routes return: a page in the shared layout, a move to another page, or a file."""
 
 from datetime import datetime
-from mimetypes import guess_type
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
@@ -17,12 +16,8 @@ from gaokao_qa.web.teacher.outline import lesson_name, level_name, subject_name
 
 _NOTICE_COOKIE = "gaokao_qa_notice"
 _LONGEST_NOTICE = 200
-_SAFE_PICTURES = (
-    "image/png",
-    "image/jpeg",
-    "image/gif",
-    "image/webp",
-)  # a file may call anything a picture, and SVG runs scripts
+# A file may call anything a picture, and SVG runs scripts.
+_SAFE_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 def local_time(moment: str) -> str:
@@ -56,12 +51,6 @@ def go_to(request: Request, path: str, notice: str = "", undo: int | None = None
         left = urlencode({"text": notice[:_LONGEST_NOTICE], "undo": undo or ""})
         response.set_cookie(_NOTICE_COOKIE, left, max_age=60, httponly=True, samesite="lax")
     return response
-
-
-def download(content: bytes, name: str) -> Response:
-    """A file to save."""
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"}
-    return Response(content, headers=headers, media_type=guess_type(name)[0] or "application/octet-stream")
 
 
 def picture_response(picture: Picture) -> Response:

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Request, Response, UploadFile
 
 from gaokao_qa import store
 from gaokao_qa.store.access import SHORTEST_PASSWORD
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk
-from gaokao_qa.web.teacher.replies import download, go_to, page
+from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/settings")
 

@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from gaokao_qa.errors import InputError, Refused
-from gaokao_qa.index.layers import source_ranges
 from gaokao_qa.plugins import name_of
 from gaokao_qa.score.readers import local
+from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk
-from gaokao_qa.web.teacher.importing import content_of
-from gaokao_qa.web.teacher.replies import download, go_to, page
+from gaokao_qa.web.teacher.forms import content_of
+from gaokao_qa.web.teacher.library import page_count
+from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/sources")
 
@@ -18,11 +19,8 @@ router = APIRouter(prefix="/sources")
 @router.get("")
 def sources(request: Request, desk: AtDesk) -> Response:
     """While a model is fetched, the page asks for this again and again."""
-    shared = [
-        (source, sum(end - first for first, end in source_ranges(layer).get(source.name, [])))
-        for layer in desk.public.engine.index.layers
-        for source in layer.sources
-    ]
+    layers = desk.public.engine.index.layers
+    shared = [(source, page_count(layer, source.name)) for layer in layers for source in layer.sources]
     reader = desk.public.reader and name_of(desk.public.reader)
     model = {
         "status": local.status(),
