@@ -12,6 +12,7 @@ from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
     from gaokao_qa.exam.analysis import Analysis
+    from gaokao_qa.questions import Reading
 
 
 def mark(
@@ -39,13 +40,11 @@ def mark(
 
         output.check_folder(FILES)
     reading = read_file(paper, need_options=False)
-    if reading.errors:  # a missing question would shift every later answer
-        raise InputError.listing(reading.errors)
-    questions = reading.questions
-    if unkeyed := [str(question.id) for question in questions if question.options and not question.answer]:
-        raise InputError(f"{paper}: no key for question {', '.join(unkeyed[:10])}; write 【答案】C under each")
-    sheet = read_sheet(read_bytes(responses), responses, questions)
-    analysis = analyse_scripts(questions, sheet.scripts, list(options.open_engine(index).answer_all(questions)))
+    places = _markable(reading, paper)
+    sheet = read_sheet(read_bytes(responses), responses, reading.questions)
+    questions = [reading.questions[place] for place in places]
+    scripts = [script.only(places) for script in sheet.scripts]
+    analysis = analyse_scripts(questions, scripts, list(options.open_engine(index).answer_all(questions)))
     if as_json:
         say_json(analysis.to_json())
     else:
@@ -57,10 +56,25 @@ def mark(
 
         output.write_folder(report_files(analysis, reading.title or Path(paper).stem))
         say(f"report: {output.path / 'report.html'}", err=True)
-    for error in sheet.errors:
+    for error in (*reading.errors, *sheet.errors):
         complain(error)
-    if sheet.errors:
+    if unmarked := [str(it.id) for place, it in enumerate(reading.questions) if place not in places]:
+        say(f"Question {', '.join(unmarked)} counts for nobody, until its key is mended.", err=True)
+    if reading.errors or sheet.errors:
         raise typer.Exit(1)
+
+
+def _markable(reading: "Reading", paper: str) -> list[int]:
+    """The places of the questions, less those whose key could not be read."""
+    if reading.losses:  # a missing question would shift every later answer
+        raise InputError.listing(reading.errors)
+    readable = {place: it for place, it in enumerate(reading.questions) if "unread_key" not in it.extra or it.answer}
+    if unkeyed := [str(it.id) for it in readable.values() if it.options and not it.answer]:
+        missing = InputError(f"{paper}: no key for question {', '.join(unkeyed[:10])}; write 【答案】C under each")
+        raise InputError.listing([*reading.errors, missing])
+    if not readable:
+        raise InputError.listing(reading.errors)
+    return list(readable)
 
 
 def _show(analysis: "Analysis") -> None:

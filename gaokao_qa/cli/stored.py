@@ -61,8 +61,8 @@ def import_(
                 relation = "a copy of" if it.is_copy else "has another key than" if it.keys_differ else "much like"
                 say(f"{it.question.id}: {relation} {it.like.id} of the {'bank' if it.is_in_bank else 'file'}")
         new = [it.question for it in incoming if keep_copies or not it.is_copy]
-        say(f"{len(new):,} to add, {len(incoming) - len(new):,} copies left out, {len(reading.errors):,} not read")
-        if reading.errors and not (skip_unread or preview):
+        say(f"{len(new):,} to add, {len(incoming) - len(new):,} copies left out, {len(reading.losses):,} not read")
+        if reading.losses and not (skip_unread or preview):
             raise InputError(f"{file}: nothing was imported; mend it, or pass --skip-unread to import the rest")
         if new and not preview:
             say_change(bank.add(new, file.name)[0], "Added")

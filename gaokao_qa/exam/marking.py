@@ -30,6 +30,15 @@ class Script:
     awarded: dict[int, float] = field(default_factory=dict)  # points given by hand, which outrank the key
     seconds: dict[int, float] = field(default_factory=dict)
 
+    def only(self, places: Sequence[int]) -> "Script":
+        """The script for a paper that keeps just the questions at these places."""
+
+        def moved(values: dict[int, float]) -> dict[int, float]:
+            return {new: values[old] for new, old in enumerate(places) if old in values}
+
+        responses = [self.responses[place] for place in places]
+        return Script(self.id, self.name, responses, moved(self.awarded), moved(self.seconds))
+
 
 def kind_of(question: Question) -> Kind:
     """How a question is answered and marked."""

@@ -43,3 +43,8 @@ class Reading:
     skipped: int = 0  # essay and fill-in questions, left out because options were needed
     title: str = ""  # the paper's own, if it has one
     notices: list[InputError] = field(default_factory=list)  # text that is in no question and of no known kind
+
+    @property
+    def losses(self) -> list[InputError]:
+        """The errors that cost a question, or show by a key without a question that one is missing."""
+        return [error for error in self.errors if not error.is_kept or error.code == "unused_key"]
