@@ -18,6 +18,7 @@ _RANDOM_INDEX = {3: 0.58, 4: 0.90}  # Saaty's mean inconsistency of random matri
 _MAX_RATIO = 0.1
 _HALF_WIDTH = dict.fromkeys("“”‘’「」『』＂＇", '"') | dict(zip("＝，、【】［］＃．", "=,,[][]#.", strict=True))
 _STRING_OR_COMMENT = re.compile(r"""("|').*?\1|#.*""")
+_FENCE = re.compile(r"(?m)^```\w*$")  # around text that was copied from Markdown
 GoalName = Literal["topics", "difficulty", "minutes", "theme"]
 Number = Annotated[float, BeforeValidator(lambda value: number_of(value) or value if isinstance(value, str) else value)]
 Positive = Annotated[Number, Field(gt=0, le=10_000)]
@@ -127,7 +128,7 @@ def _full_width_mark(text: str, error: tomllib.TOMLDecodeError) -> tuple[int, st
 
 def read_blueprint(path: str | Path) -> Blueprint:
     """The blueprint in a TOML file."""
-    text = read_text(path).replace("\xa0", " ")
+    text = _FENCE.sub("", read_text(path).replace("\xa0", " "))
     try:
         return Blueprint.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:

@@ -38,7 +38,7 @@ _BLANKS = frozenset(["-", "—", "/", "无", "略", "暂无", "n/a", "#n/a", "na
 def text_of(value: Any) -> str:
     """A value as text; the items of a list go on separate lines."""
     if isinstance(value, str):
-        return (value if value.isprintable() else _CONTROL.sub("", value)).strip()
+        return (value if value.isprintable() else _CONTROL.sub("", value).replace("\xa0", " ")).strip()
     if isinstance(value, list | tuple):
         return "\n".join(map(text_of, value))
     if isinstance(value, dict):
@@ -148,8 +148,8 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
     text = text_of(value)
     if text in options or not options:
         return text or None
-    if spelt_out := _spelt_out(text, options):
-        return spelt_out
+    if spelt := spelt_out(text, options):
+        return spelt
     if not text or text.lower() in _BLANKS:
         return None
     letters, rest = split_key(text)
@@ -162,7 +162,7 @@ def key_of(value: Any, options: dict[str, str]) -> str | None:
     return letters
 
 
-def _spelt_out(text: str, options: dict[str, str]) -> str:
+def spelt_out(text: str, options: dict[str, str]) -> str:
     """The letters of a key that gives its options' texts, or says √ where an option says 正确."""
     letter_of = {option: letter for letter, option in reversed(options.items())}
     if text in letter_of:

@@ -119,3 +119,8 @@ def test_a_blueprint_past_the_limits_of_toml(tmp_path, value):
     (path := tmp_path / "b.toml").write_text(f"papers = {value}")
     with pytest.raises(InputError, match="TOML"):
         read_blueprint(path)
+
+
+def test_a_blueprint_copied_from_markdown(tmp_path):
+    (path := tmp_path / "b.toml").write_text("```toml\n[[sections]]\ncount = 3\npoints = 2\n```\n")
+    assert read_blueprint(path).points == 6

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gaokao_qa.bank import Blueprint, assemble_papers
 from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
-from gaokao_qa.exam.sheet import read_class_list
+from gaokao_qa.exam.class_list import read_class_list
 
 MARKUP = "=1+1<script>x</script>"
 

@@ -14,7 +14,8 @@ from typer.testing import CliRunner
 from gaokao_qa import InputError, Question
 from gaokao_qa.cli import app
 from gaokao_qa.exam.analysis import analyse_scripts
-from gaokao_qa.exam.marking import Script, credit, kind_of
+from gaokao_qa.exam.class_list import read_class_list
+from gaokao_qa.exam.marking import Script, credit, earned, kind_of
 from gaokao_qa.exam.report import report_files
 from gaokao_qa.exam.sheet import read_sheet
 from gaokao_qa.exam.statistics import fit_item_response
@@ -38,6 +39,18 @@ SHEETS = {
     "4、秦朝在地方上全面推行,5、唐朝的选官制度是,"
     "6、属于四大发明的有(多选),总分\n"
     "1,2027/1/4 9:00,x,甲,007,3,B.郡县制,科举制,A.火药┋C.指南针,6\n2,,x,乙,008,3,C、行省制,(空),火药,2",
+    "问卷星 a column an option": "姓名,学号,3、秦朝在地方上全面推行,4、唐朝的选官制度是,"
+    "5、(A.火药),5、(B.瓷器),5、(C.指南针)\n"
+    "甲,007,2,1,1,0,1\n乙,008,3,-2,1,0,0",
+    "问卷星 second numbers": "1、学号,2、姓名,3、第1题,4、第2题,5、第3题\n007,甲,B,A,AC\n008,乙,C,,A",
+    "texts with commas": '学号,姓名,单选1,单选2,多选3\n007,甲,郡县制,A,"A.火药, C.指南针"\n008,乙,C,,火药',
+    "under a group's heading": "学号,姓名,选择题,,\n,,1,2,3\n007,甲,B(1分),A√,AC\n008,乙,C（0）,,A",
+    "above 得分 and 作答": "学号,姓名,1,,2,,3,\n,,得分,作答,得分,作答,得分,作答\n"
+    "007,甲,1,B,1,A,4,AC\n008,乙,0,C,0,,2,A",
+    "a heading a class": "学号,姓名,1,2,3\n007,甲,B,A,AC\n二班\n姓名,学号,3,2,1\n乙,008,A,,C\n丙,009,请假,,",
+    "figures below": "序号,学号,姓名,1,2,3\n正确答案,,,B,A,AC\n1,007,甲,B,A,AC\n2,008,乙,C,,A\n"
+    "3,,,,,\n,,答对人数,1,1,1",
+    "decimal numbers": "姓名,学号,1,2,3\n甲,007,2.0,1.0,13\n乙,008,3.0,,1.0",
     "问卷星 numbers": "姓名,学号,1,2,3\n甲,007,2,1,1┋3\n乙,008,3,-2,1",
 }
 
@@ -54,6 +67,49 @@ def scripts_of(sheet):
 @pytest.mark.parametrize("name", SHEETS)
 def test_a_sheet_as_teachers_save_it(name):
     assert scripts_of(read(SHEETS[name])) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("姓名,1,2,3\n甲,1,1,4\n乙,0,1,2", [[1, 1, 4], [0, 1, 2]]),
+        ("姓名,第1题得分,第2题得分,第3题得分\n甲,1,1,2", [[1, 1, 2]]),
+        ("姓名,1,2,3\n甲,√,×,√", [[1, 0, 4]]),
+    ],
+)
+def test_a_sheet_that_is_already_marked(text, points):
+    assert [earned(PAPER, script) for script in read(text).scripts] == points
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("姓名,1,2,3\n甲,3,3,4\n乙,0,3,2", "question 1 is worth 1, not 3"),
+        ("姓名,1,2,3,姓名,1,2,3\n甲,B,A,AC,乙,C,A,A", "side by side"),
+    ],
+)
+def test_a_sheet_that_would_be_marked_wrongly_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_who_a_row_is():
+    sheet = read("班级,座号,姓名,1,2,3\n1,1,甲,B,A,A\n2,1,乙,B,A,A\n2,2.02401E+11,丙,B,A,A\n,,,B,A,AC")
+    assert [(it.line, it.code) for it in sheet.errors] == [(4, "rounded_id"), (5, "nameless")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "高一(3)班名单\n张　三\n李四 女\n王五\n合计：3人",
+        "张三 李四 王五",
+        '```\n"姓名"\t"性别"\n"张三"\t"男"\n"李四"\t"女"\n"王五"\t"男"\n```',
+        "1.张三 2.李四 3.王五",
+        "姓名\t性别\t姓名\t性别\n张三\t男\t王五\t男\n李四\t女",
+    ],
+)
+def test_a_list_of_names(text):
+    assert read_class_list(text) == [("", "张三"), ("", "李四"), ("", "王五")]
 
 
 def test_a_workbook_keeps_zeros_that_only_its_format_shows():
@@ -179,3 +235,29 @@ def test_a_copied_sheet_is_named_but_two_classes_may_share_numbers():
     assert errors_in(first, first[:1]) == [
         "sheet:2: student 1 is also on line 2 of another sheet; both rows were marked"
     ]
+
+
+def paper_with(tmp_path, keys):
+    path = tmp_path / "paper.txt"
+    stems = ("秦朝实行", "唐朝实行", "元朝实行")
+    path.write_text("".join(f"{at}.{it}\nA.郡县制 B.行省制\n" for at, it in enumerate(stems, 1)) + keys, "utf-8")
+    return str(path)
+
+
+def test_a_question_with_a_bad_key_counts_for_nobody(tmp_path):
+    (sheet := tmp_path / "sheet.csv").write_text("姓名,答案\n甲,AAB\n乙,BBB", "utf-8")
+    result = CliRunner().invoke(app, ["mark", paper_with(tmp_path, "1.A 2.D 3.B"), str(sheet), "--json"])
+    found = json.loads(result.stdout)
+    assert ([it["score"] for it in found["students"]], [it["id"] for it in found["items"]]) == ([2, 1], [1, 3])
+    assert result.exit_code == 1 and "Question 2 counts for nobody" in result.stderr
+    for keys, reason in (("1.A 2.A 3.B 4.A", "question 4, which was not found"), ("1-3 AB", "2 keys are listed")):
+        result = CliRunner().invoke(app, ["mark", paper_with(tmp_path, keys), str(sheet), "--json"])
+        assert not result.stdout and reason in f"{result.stderr}{result.exception}"
+
+
+@pytest.mark.parametrize(("keys", "added"), [("1.A 2.D 3.B", 3), ("1.A 2.A 3.B 4.A", 0)])
+def test_a_bad_key_does_not_stop_an_import_but_a_missing_question_does(tmp_path, keys, added):
+    database = ["--database", str(tmp_path / "bank.sqlite")]
+    result = CliRunner().invoke(app, ["bank", "import", paper_with(tmp_path, keys), *database])
+    assert (result.exit_code == 0) == bool(added) and "paper.txt:" in result.stderr
+    assert CliRunner().invoke(app, ["bank", "find", *database]).stdout.count("朝实行") == added

@@ -227,3 +227,10 @@ def test_a_page_that_is_cropped_to_nothing_is_empty():
     document[0].set_cropbox(9000, 9000, 9500, 9500)
     document.save(file := io.BytesIO())
     assert pdf_document(file.getvalue(), "a.pdf").lines == ["秦朝实行郡县制"]
+
+
+def test_a_picture_that_is_thinner_than_a_pixel_stays_a_mark():
+    document = pypdfium2.PdfDocument(pdf(text(72, 600, "秦朝实行郡县制") + red(72, 300, 90_000, 20)))
+    document[0].set_mediabox(0, 0, 100_000, 842)
+    document.save(file := io.BytesIO())
+    assert pdf_document(file.getvalue(), "a.pdf").lines == ["[图]", "秦朝实行郡县制"]

@@ -105,3 +105,7 @@ def test_an_explanation_comes_back_whole_from_word(explanation):
 def test_odd_input_is_refused_with_a_message(text):
     with pytest.raises(InputError):
         parse_questions(text)
+
+
+def test_a_space_from_a_web_page_is_a_space():
+    assert read("题干,A,B\n秦朝实行（\xa0）,分封制,郡县制", "bank.csv")[0].stem == "秦朝实行（ ）"

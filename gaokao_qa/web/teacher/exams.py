@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field
 from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam import review
+from gaokao_qa.exam.class_list import read_class_list
 from gaokao_qa.exam.exams import Held, frozen
 from gaokao_qa.exam.records import Exam
-from gaokao_qa.exam.sheet import read_class_list, read_sheet
+from gaokao_qa.exam.sheet import read_sheet
 from gaokao_qa.exam.views import Marked, cannot_be_shown
 from gaokao_qa.web.students.door import addresses
 from gaokao_qa.web.teacher.desk import AtDesk, Desk

@@ -145,7 +145,10 @@ class _Reader:
         if self._drawn_pixels > MAX_FILE_PIXELS:
             return FIGURE
         cut = [max(0, it) for it in (box.left, whole.bottom - box.bottom, whole.right - box.right, box.top)]
-        image = page.render(scale, crop=cut, draw_annots=False).to_pil()
+        try:
+            image = page.render(scale, crop=cut, draw_annots=False).to_pil()
+        except ValueError:  # less than a pixel of it is on the page
+            return FIGURE
         return self.document.mark(picture_of(image, 72 * scale))
 
 
