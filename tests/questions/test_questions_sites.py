@@ -109,3 +109,21 @@ def test_odd_input_is_refused_with_a_message(text):
 
 def test_a_space_from_a_web_page_is_a_space():
     assert read("题干,A,B\n秦朝实行（\xa0）,分封制,郡县制", "bank.csv")[0].stem == "秦朝实行（ ）"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"1.{CHOICE}2.{CHOICE}参考答案：\n1．B    2．A\n\n【解析】1．废分封。故选B。\n2．封诸侯。故选A。",
+        f"1.读材料。\n（1）{CHOICE}（2）{CHOICE}【解答】解：（1）废分封。故选B。\n（2）封诸侯。故选A。",
+    ],
+)
+def test_each_question_of_a_group_gets_its_share_of_the_explanation(text):
+    shown = [(it.answer, it.explanation.replace("\n", "")) for it in read(text)]
+    assert shown == [("B", "废分封。故选B。"), ("A", "封诸侯。故选A。")]
+
+
+@pytest.mark.parametrize("row", [",B.郡县制,", "秦朝实行,B.郡县制,B"], ids=["empty cells", "merged cells"])
+def test_a_row_for_each_option(row):
+    (question,) = read(f"题目,选项,答案\n秦朝实行,A.分封制,B\n{row}", "bank.csv")
+    assert (question.options, question.answer) == ({"A": "分封制", "B": "郡县制"}, "B")

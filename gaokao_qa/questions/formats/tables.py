@@ -13,6 +13,7 @@ from gaokao_qa.errors import InputError
 from gaokao_qa.questions.cues import is_open_type
 from gaokao_qa.questions.fields import LOOSE, field_of
 from gaokao_qa.questions.formats.columns import OPTION_A, Row
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
 
 _HEADER_WITHIN = 30
@@ -23,6 +24,7 @@ _TOTAL = re.compile(r"(?:合计|总计|小计|平均值?|(?i:total|sum))[:：]?"
 _FOOTNOTE = re.compile(r"(?:备注|说明|注|制表人?|合计|(?i:notes?|source))[:：]|共计?\s?\d+\s?道?题$|#")
 _SUBHEADING = re.compile(r"[一二三四五六七八九十]+、|第.{1,3}(?:[章节课]|单元|部分)\s")
 _OPTION_LINE = re.compile(r"^[AＡ][.．、](?![B-D])|[(（]\s*+[)）]$")
+_LATER_OPTION = re.compile(r"\s*[(（]?[B-H]\s?[.．、)）]")
 _NUMBERED_KEY = re.compile(r"(?:选项)?[1-9](?:[,，、;；|┋ ](?:选项)?[1-9])*")
 _WHOLE_NUMBER = re.compile(r"(0|[1-9]\d{0,14})(?:\.0)?")
 
@@ -79,7 +81,7 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     header: list[str] = []
     column: dict[str, int] = {}
     title = shown_title = ""
-    for line, raw in rows:
+    for line, raw in _with_options_joined(rows):
         cells = [cell.strip() for cell in raw]
         filled = len(cells) - cells.count("")
         if not filled:
@@ -103,6 +105,28 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
             yield entry
         elif filled == 1 and len(text := "".join(cells)) > _LONGEST_SUBHEADING and not _FOOTNOTE.match(text):
             yield Entry.left_out(line, text)
+
+
+def _with_options_joined(rows: Iterable[Row]) -> Iterator[Row]:
+    """A row that only adds the next option, below the cell that holds the others, joins the row above."""
+    held: Row | None = None
+    for line, cells in rows:
+        if held and (place := _next_option_in(cells, held[1])) is not None:
+            held[1][place] += f"\n{cells[place]}"
+            continue
+        if held:
+            yield held
+        held = line, list(cells)
+    if held:
+        yield held
+
+
+def _next_option_in(cells: list[str], above: list[str]) -> int | None:
+    changed = (at for at, (cell, upper) in enumerate(zip(cells, above, strict=False)) if cell and cell != upper)
+    place = next(changed, None)
+    if place is None or not OPTION_A.match(above[place]) or next(changed, None) is not None or any(cells[len(above) :]):
+        return None
+    return place if _LATER_OPTION.match(cells[place]) and len(above[place]) < MAX_QUESTION_CHARACTERS else None
 
 
 def _title_in(cells: list[str]) -> str:

@@ -123,6 +123,8 @@ class AnswerSheet:
                 key, reason = body, ""
             said = "" if repeats else body if entry.is_open else reason
             found = {"answer": said or key} if entry.is_open else {"answer": key, "explanation": said}
+            if said and not entry.is_open and "explanation" in notes:
+                notes = notes | {"explanation": f"{said}\n{notes['explanation']}"}
             if not (is_open or entry.is_open):
                 self._give(entry, key, block.line)
             entry.record = {name: value for name, value in (found | notes).items() if value} | entry.record

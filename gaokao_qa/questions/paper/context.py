@@ -18,6 +18,8 @@ _NUMBER_CELLS = re.compile(r"\d{1,3}(?:\t\d{1,3})++")
 _KEY_CELLS = re.compile(r"[A-H]++(?:\t[A-H]++)++")
 _KEY_CELL = re.compile("[A-H]{1,6}")
 _NEXT_KEY = re.compile(r"(?<=[\s。；;√×对错])(\d{1,3})[.．、](?!\d)")
+_TYPED_STEM = re.compile(r"[【\[](?:单选|多选|判断|填空|简答)题[】\]](?!\s*[(（]?[共本每\d]).{4}")
+_GROUP_EXPLANATION = re.compile(r"(【(?:解析|详解)】)\s*(\d{1,3}[.．、])(.*)")
 _NEAR_EDGE = 0.88
 
 
@@ -25,7 +27,7 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     """The lines of a paper, less page numbers and instructions; and the width from which a line was wrapped, or 0."""
     numbered = enumerate(with_form_labels(texts), 1)
     lines = [line for at, text in numbered for line in lines_in(at, text) if line.kind != "furniture"]
-    lines = list(_with_keys_apart(_with_key_rows(lines)))
+    lines = list(_with_keys_apart(_with_key_rows(_with_typed_numbered(lines))))
     for above, line in pairwise(lines):
         if _KEY_CELLS.fullmatch(line.text) and _NUMBER_CELLS.fullmatch(above.text):
             above.text, line.text = f"题号\t{above.text}", f"答案\t{line.text}"
@@ -42,6 +44,20 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
     lines = [line for line in lines if line.kind != "instruction"]
     edge = _edge(lines)
     return list(_unwrapped(lines, edge)) if edge else lines, edge
+
+
+def _with_typed_numbered(lines: list[Line]) -> list[Line]:
+    """A stem that opens with its type, as in 【判断题】…, starts a question, under any bare number above it."""
+    kept: list[Line] = []
+    number = 0
+    for line in lines:
+        above = kept[-1] if kept else Line(0, "")
+        if _TYPED_STEM.match(line.text) and (above.number is None or above.rest):
+            number = int(kept.pop().text) if re.fullmatch(r"\d{1,3}", above.text) else number + 1
+            line = read_line(line.at, f"{number}. {line.text}")
+        number = line.number or number
+        kept.append(line)
+    return kept
 
 
 def _with_key_rows(lines: list[Line]) -> Iterator[Line]:
@@ -65,8 +81,13 @@ def _with_key_rows(lines: list[Line]) -> Iterator[Line]:
 
 def _with_keys_apart(lines: Iterable[Line]) -> Iterator[Line]:
     """Under 参考答案, a line that runs on through the next numbers, as "5.行省 6.郡县" does, gives a line to each."""
-    in_keys = False
+    in_keys, keys_above = False, ""
     for line in lines:
+        explained = _GROUP_EXPLANATION.match(line.text) if keys_above else None
+        if explained and in_keys and keys_above.startswith(explained[2]):  # 组卷网 tags a group's first only
+            line = read_line(line.at, explained.expand(r"\2\1\3"))
+        if line.text:
+            keys_above = line.text if line.kind == "keys" else ""
         in_keys = in_keys or line.kind == "key heading"
         if not in_keys or line.kind or line.number is None:
             yield line

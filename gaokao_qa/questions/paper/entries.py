@@ -16,7 +16,7 @@ from gaokao_qa.questions.paper.keys import miscounted
 from gaokao_qa.questions.paper.layout import tidy, unwrap
 from gaokao_qa.questions.paper.lines import Line
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_typed_truth, typed_points
-from gaokao_qa.questions.paper.parts import PART, choice_parts, is_essay
+from gaokao_qa.questions.paper.parts import PART, choice_parts, is_essay, part_texts
 from gaokao_qa.questions.passages import ADDED_CUE, cue_in
 from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
 from gaokao_qa.questions.reading import Entry
@@ -85,11 +85,16 @@ def _part_entries(whole: Entry, passage: str, parts: list[str]) -> Iterator[Entr
     """The choice questions that stand under one number, each with its share of the key."""
     keys = re.findall("[A-H]+", whole.record.pop("answer", ""))
     keys = list(keys[0]) if len(keys) == 1 else keys
+    explanations = part_texts(whole.record.get("explanation", "").removeprefix("解："))
+    is_shared_out = len(explanations) == len(parts)
+    if is_shared_out and len(keys) < 2 and all(concluded := list(map(concluded_key, explanations))):
+        keys = concluded
     shared = whole.record | {"passage": _passage(f"{whole.record['passage']}\n{passage}")}
     shared.pop("points", None)  # they are those of the whole
     for place, part in enumerate(parts):
         record = shared | {"id": f"{whole.record['id']}-{place + 1}", "stem": part}
         record |= {"answer": keys[place]} if len(keys) == len(parts) else {}
+        record |= {"explanation": explanations[place]} if is_shared_out else {}
         yield replace(whole, record=record, is_open=False)
     if keys and len(keys) != len(parts):
         yield Entry(whole.line, miscounted(len(keys), len(parts)), is_remark=True)

@@ -47,6 +47,7 @@ _TAG = re.compile(
       (?:[是为]?[ ]?[:：]|[ \t\u3000是为]*+(?=[A-H]+[。.)）]?[ ]*$))
     | ^(?P<short>答[:：]?|选[:：]?|本题应?选|应选|答案应?选|(?i:key|ans|correct[ ]answer)[:：])
       [ ]?(?=[A-H]+项?[。.]?[ ]*$)
+    | ^(?P<said>正确答案|答案)[是为][ ]?(?=[A-H]+[，,。])
     | ^(?P<alone>{_BARE})(?:[ \t\u3000]|$) | ^解[:：] | (?=故本?题?选[:：]?[ ]?[A-H])""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -70,11 +71,13 @@ _PREFIX = re.compile(
     r"""\s*+(?:[(（]\s*+(?:本小?题)?(?P<points>\d{1,2}(?:\.\d)?)\s*+分\s*+[)）]
     | [(（【\[](?P<type>[单多双]项?选择?题?|不定项(?:选择题?)?|(?:判断|填空|简答|问答|论述)题)
       (?:[,，][ ]?(?P<worth>\d{1,2}(?:\.\d)?)[ ]?分)?[)）】\]]
+    | (?P<bare_type>(?:[单多]选|判断|填空)题)(?:[:：]|(?=[\s(（]))
     | [【\[]题[文目干][】\]] | (?:题目|题干|问题)[:：])""",
     re.VERBOSE,
 )
 _FILLED = re.compile(r"[(（](\s*+)([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ]){0,6})(\s*+)[)）]|(?<!_)_++ ?([A-H]{1,7}) ?_++")
 _SQUARED = re.compile(r"[【\[〔{]\s*+([A-H]{1,7})\s*+[】\]〕}](?<!\[H\])(?=[ 。]*+(?:\n|$))")
+_TRAILING_KEY = re.compile(r"[(（]\s*+[)）][。．？?]? ?([A-H]{1,4})$")
 _TICK = re.compile(
     r"\s*(?:[(（【\[](?:正确(?:答案|选项)?|答案|对|(?i:correct)|[√✓✔])[)）】\]]|[√✓✔✅☑]\ufe0f?|←\s?(?:正确)?答案|(?<=[一-鿿\s])[*★])$"
 )
@@ -174,7 +177,7 @@ def split_prefixes(stem: str, *, numbered: bool) -> tuple[str, dict[str, Any]]:
     at = number.end() if numbered and (number := _NUMBER.match(stem)) else 0
     while prefix := _PREFIX.match(stem, at):
         at = prefix.end()
-        found = {"points": prefix["points"] or prefix["worth"], "type": prefix["type"]}
+        found = {"points": prefix["points"] or prefix["worth"], "type": prefix["type"] or prefix["bare_type"]}
         notes |= {field: value for field, value in found.items() if value}
     return stem[at:].lstrip(), notes
 
@@ -184,6 +187,8 @@ def split_typed_key(stem: str, options: dict[str, str]) -> tuple[str, str | None
     if squared := _SQUARED.search(stem):
         blank = "" if BLANK.search(stem) else "（ ）"
         return stem[: squared.start()] + blank + stem[squared.end() :], squared[1]
+    if (trailing := _TRAILING_KEY.search(stem[-20:])) and options.keys() >= set(trailing[1]):
+        return stem.removesuffix(trailing[1]).rstrip(), trailing[1]
     filled = list(_FILLED.finditer(stem))
     if not filled or BLANK.search(stem):
         return stem, None

@@ -19,11 +19,15 @@ def is_essay(text: str, run: list[Label], key: str) -> bool:
     return goes_on or bool(ESSAY_WORDING.search(text) or PART.match(key))
 
 
+def part_texts(text: str) -> list[str]:
+    """What follows each of （1）, （2）, ..."""
+    bounds = pairwise([*PART.finditer(text), None])
+    return [text[mark.end() : following and following.start()].strip() for mark, following in bounds if mark]
+
+
 def choice_parts(text: str) -> tuple[str, list[str]]:
     """The passage and the parts of a question, if it has several and each has options of its own."""
-    marks = list(PART.finditer(text))
-    bounds = pairwise([*marks, None])
-    parts = [text[mark.end() : following and following.start()] for mark, following in bounds if mark]
+    parts = part_texts(text)
     if len(parts) < 2 or not all(len(option_labels(part)) > 2 for part in parts):
         return "", []
-    return text[: marks[0].start()].strip(), parts
+    return PART.split(text)[0].strip(), parts

@@ -15,7 +15,7 @@ _REPLACED = _INVISIBLE | _RADICALS
 _ODD = re.compile(f"[{''.join(map(chr, _REPLACED))}]")
 _MAY_CHANGE = re.compile(
     r"[$\\\[［*√✓✔×○◯□☐✅\U0001f300-\U0001faff]|【选项|菁优|解析|详解|\d +[\d.．、]"
-    r"|选题?[)）】]|答案】|[(的]答案|^.、\s?\d"
+    r"|选题?[)）】]|答案】|[(的]答案|^(?:.、\s?\d|[★☆]|[(（【]\d{4}|[A-H]{1,4}\s+\d)"
 )
 _GROUP_KEYS = r"(?:\d{1,3}[.．、] ?[A-H]{1,4}\s*+){2,9}"
 _FORM_TYPE = re.compile(r"\[(?:单选|多选|判断)题\] ?\*? *$")
@@ -62,6 +62,11 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         # a type before the number, as 菁优网 has it, or after the stem, as 问卷星 does
         (r"^([(（【][单多双]选题?[)）】]) ?(\d{1,3}[.．、])(?!\d\D)", r"\2\1"),
         (r"^(\d{1,3}[.．、])(.*)(\[(?:单选|多选|判断|填空|简答)题\]) ?\*? *$", r"\1\3\2"),
+        (
+            r"^([★☆]++|[(（【]\d{4}[^)）】]{0,24}[)）】]) ?(\d{1,3}[.．、])(?!\d\D)",
+            r"\2\1",
+        ),  # so may a star or a source
+        (r"^([A-H]{1,4})\s++(\d{1,3}[.．、].*[(（]\s*+[)）])$", r"\2\1"),  # or the key
         # what an online test shows: buttons, the key of a blank, and the student's own answer
         (r"^[○◯□☐] ?(?=[A-H][.．、])", ""),
         (r"^_{3,}+\(答案[:：](.*)\)$", r"【答案】\1"),
