@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from eval import data
 from eval.docs import fill
 from gaokao_qa.answer import Answer
-from gaokao_qa.cli.options import reader_named
+from gaokao_qa.cli.readers import reader_named
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation.metrics import accuracy
 from gaokao_qa.explain.keycheck import MEASURED, Measured, has_grounds, key_chance

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from eval import data
-from gaokao_qa.cli.options import reader_named
+from gaokao_qa.cli.readers import reader_named
 from gaokao_qa.cli.terminal import say, say_table
 from gaokao_qa.common.files import read_bytes
 from gaokao_qa.engine import Engine

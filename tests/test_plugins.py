@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from gaokao_qa import Answer, Engine, InputError, Passage, Question
-from gaokao_qa.cli.options import reader_or_default
+from gaokao_qa.cli.readers import reader_or_default
 from gaokao_qa.evaluation import evaluate
 from gaokao_qa.score.ranker import Ranker, shipped
 

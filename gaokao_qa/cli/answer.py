@@ -1,17 +1,20 @@
 """The `answer` command."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gaokao_qa.cli import options
-from gaokao_qa.cli.terminal import exit_if_failed, say, say_json
+from gaokao_qa.cli.readers import reader_or_default
+from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, with_progress
 
 if TYPE_CHECKING:
     from gaokao_qa.answer import Answer, Evidence
     from gaokao_qa.questions import Question
 
+_WORTH_A_BAR = 50  # questions
 _STATUS_NOTES = {
     "no_evidence": "No evidence bears out this choice, so it is a guess.",
     "needs_figure": "The question needs a figure that is not in the text, so this is a guess.",
@@ -45,16 +48,18 @@ def answer(
 
     with options.questions_in(files) as questions:
         engine = options.open_engine(index, model, retriever)
-        second = options.reader_or_default(reader, llm_url, llm_model, prose, method)
+        second = reader_or_default(reader, llm_url, llm_model, prose, method)
         answers = engine.answer_all(questions, method, reader=second, explain=explain, workers=workers)
-        if (second or len(questions) > 50) and sys.stderr.isatty() and not sys.stdout.isatty():
-            from tqdm import tqdm
-
-            answers = iter(tqdm(answers, total=len(questions), unit=" questions"))
+        if (second or len(questions) > _WORTH_A_BAR) and not sys.stdout.isatty():  # else the answers show progress
+            answers = with_progress(answers, len(questions))
 
         def printed(question: "Question", found: "Answer") -> "Answer":
-            found = explain_key(question, found) if for_key else found
-            say_json(found.to_json()) if as_json else show(question, found)
+            if for_key:
+                found = explain_key(question, found)
+            if as_json:
+                say_json(found.to_json())
+            else:
+                show(question, found)
             return found
 
         exit_if_failed(printed(*pair) for pair in zip(questions, answers, strict=True))
@@ -94,14 +99,15 @@ def show_evidence(label: str, evidence: "Evidence", bearing: str = "") -> None:
     say(f"  {' ' * len(label)} {' | '.join(credits)}", dim=True)
 
 
-def _notes(answer: "Answer") -> list[str]:
-    notes = [
-        (answer.status in _STATUS_NOTES and not answer.is_borne_out_by_key, _STATUS_NOTES.get(answer.status, "")),
-        (answer.is_unsure, "Low confidence: this is more likely wrong than right."),
-        (answer.decided_by == "wording", "The options' wording decided this, not the evidence."),
-        (answer.kind == "negative", "The question asks for the false option."),
-    ]
-    return [note for applies, note in notes if applies]
+def _notes(answer: "Answer") -> Iterator[str]:
+    if answer.status in _STATUS_NOTES and not answer.is_borne_out_by_key:
+        yield _STATUS_NOTES[answer.status]
+    if answer.is_unsure:
+        yield "Low confidence: this is more likely wrong than right."
+    if answer.decided_by == "wording":
+        yield "The options' wording decided this, not the evidence."
+    if answer.kind == "negative":
+        yield "The question asks for the false option."
 
 
 def _flat(result: Any) -> str:

@@ -24,6 +24,64 @@ STORED = "stored"
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a copy of the bank with the results filled in.")]
 
 
+class _Source:
+    """What BANK and `--database` name: the stored bank, or a file."""
+
+    def __init__(self, path: Path, database: str | None, save: bool = False) -> None:
+        self.path, self.database = path, database
+        self.is_stored = str(path) == STORED and bool(database or not path.is_file())
+        if database and not self.is_stored:
+            raise InputError(f"--database goes with the stored bank; write {STORED} in place of {path}")
+        if save and not self.is_stored:
+            raise InputError(f"--save is for the stored bank; a file such as {path} is never changed, so use --out")
+
+    def copy_to(self, out: Path | None, command: str, force: bool) -> Output | None:
+        """Where `fill` is to write. It is refused now, before the work is done, if it may not be written."""
+        if not out:
+            return None
+        from gaokao_qa.bank.fill import copy_output
+
+        return copy_output(self.path, Output(out, command, force=force))
+
+    @contextmanager
+    def questions(self, whole_for: Path | None = None) -> Iterator[list["Question"]]:
+        """`whole_for` is a file that is to take the bank's place, and so may lack no record."""
+        if self.is_stored:
+            with stored.stored_bank(self.database) as held:
+                questions = held.questions()
+            if not questions:
+                raise InputError("the stored bank is empty; fill it with `gaokao-qa bank import FILE`")
+            yield questions
+            return
+        with reading_of([str(self.path)], need_options=False) as reading:
+            if whole_for and not all(error.is_kept for error in reading.errors):
+                raise InputError(
+                    f"{whole_for}: not written, as it would lack the records that could not be read; "
+                    "mend them, or mark the copies with --out"
+                )
+            yield reading.questions
+
+    def fill(self, questions: Sequence["Question"], fills: Sequence[dict[str, Any]], copy: Output | None) -> None:
+        """Write a copy with these cells filled in, if one is wanted."""
+        if not copy:
+            return
+        from gaokao_qa.bank import write_filled
+        from gaokao_qa.bank.exporting import bank_bytes
+
+        advice = ""
+        if self.is_stored:
+            copy.write(bank_bytes(questions, copy.path.suffix.lower(), fills))
+        elif write_filled(self.path, fills, copy):
+            advice = "; save it once in Excel or WPS, so that its formulas have values"
+        say(f"{sum(map(bool, fills)):,} questions filled in: {copy.path}{advice}", err=True)
+
+    def save(self, questions: Sequence["Question"], edits: Sequence[dict[str, Any]], label: str) -> None:
+        """Set these fields of the stored questions, as one change."""
+        with stored.stored_bank(self.database) as held:
+            by_id = {int(question.id): edit for question, edit in zip(questions, edits, strict=True) if edit}
+            stored.say_change(held.edit(by_id, label), "Filled in")
+
+
 @app.command()
 def similar(
     bank: Bank,
@@ -44,13 +102,14 @@ def similar(
     from gaokao_qa.index.locate import open_index
     from gaokao_qa.questions import question_from
 
-    if _is_stored(bank, database):
+    source = _Source(bank, database)
+    if source.is_stored:
         with stored.stored_bank(database) as held:
             wanted = int(query) if query.isdecimal() else question_from(query, need_options=False)
             found = Finder(held, open_index(index)).similar(wanted, top)
         _show([reports.match_record(match, question) for question, match in found], as_json, "nothing similar")
         return
-    with _opened(bank, database) as questions:
+    with source.questions() as questions:
         named = [question for question in questions if str(question.id) == query]
         if len(named) > 1 or (not named and query.isascii() and " " not in query):
             raise InputError(f"{bank}: {len(named)} questions have the id {query!r}; give the question's text")
@@ -82,12 +141,13 @@ def dedupe(
 
     if cleaned and out and cleaned.resolve() == out.resolve():
         raise InputError(f"{cleaned}: give --cleaned and --out different names")
-    copy = Output(out, "bank dedupe", force=force) if out else None
+    source = _Source(bank, database, save)
+    copy = source.copy_to(out, "bank dedupe", force)
     clean = Output(cleaned, "bank dedupe --cleaned", [bank], force).check() if cleaned else None
     suffix = check_suffix(cleaned) if cleaned else ""
-    with _opened(bank, database, copy, save, whole_for=cleaned) as questions:
+    with source.questions(whole_for=cleaned) as questions:
         pairs = find_duplicates(questions, threshold)
-        _fill(bank, questions, reports.duplicate_fills(pairs, questions), copy)
+        source.fill(questions, reports.duplicate_fills(pairs, questions), copy)
         _show([reports.duplicate_record(pair, questions) for pair in pairs], as_json, "no duplicates", out)
         groups = copy_groups(questions, pairs)
         if clean:
@@ -121,15 +181,16 @@ def classify(
 
     if report and (out or save):
         raise InputError("--report fills nothing in; leave out either it, or --out and --save")
-    copy = Output(out, "bank classify", force=force) if out else None
-    with _opened(bank, database, copy, save) as questions:
+    source = _Source(bank, database, save)
+    copy = source.copy_to(out, "bank classify", force)
+    with source.questions() as questions:
         if not report:
             guesses = guess_labels(questions, workers=None)
-            _fill(bank, questions, list(map(reports.guess_fills, guesses)), copy)
+            source.fill(questions, list(map(reports.guess_fills, guesses)), copy)
             records = [reports.guess_record(*pair) for pair in zip(guesses, questions, strict=True) if pair[0]]
-            _show(records, as_json, "nothing to fill in", out)
+            _show(records if as_json else list(map(_brief, records)), as_json, "nothing to fill in", out)
             if save:
-                _save(database, questions, list(map(as_edits, guesses)), "classify")
+                source.save(questions, list(map(as_edits, guesses)), "classify")
         elif as_json:
             say_json(measure_labels(questions))
         else:
@@ -155,15 +216,16 @@ def difficulty(
     """
     from gaokao_qa.bank import estimate_difficulty, reports
 
-    copy = Output(out, "bank difficulty", force=force) if out else None
-    with _opened(bank, database, copy, save) as questions:
+    source = _Source(bank, database, save)
+    copy = source.copy_to(out, "bank difficulty", force)
+    with source.questions() as questions:
         label, estimates = estimate_difficulty(questions, label)
         say(f"learned from: {label}", err=True)
-        _fill(bank, questions, list(map(reports.estimate_fills, estimates)), copy)
+        source.fill(questions, list(map(reports.estimate_fills, estimates)), copy)
         _show(list(map(reports.estimate_record, estimates, questions)), as_json, out=out)
         if save:
             extras = (it.extra | reports.estimate_fills(own) for it, own in zip(questions, estimates, strict=True))
-            _save(database, questions, [{"extra": extra} for extra in extras], "difficulty")
+            source.save(questions, [{"extra": extra} for extra in extras], "difficulty")
 
 
 @app.command()
@@ -185,7 +247,7 @@ def assemble(
     from gaokao_qa.bank import assemble_papers, read_blueprint, reports, write_papers
 
     plan = read_blueprint(blueprint)
-    with _opened(bank, database) as questions:
+    with _Source(bank, database).questions() as questions:
         papers = assemble_papers(questions, plan, seed)
         files = write_papers(papers, plan, Output(out, "bank assemble", [bank, blueprint], force)) if out else {}
         for paper in papers:
@@ -195,67 +257,26 @@ def assemble(
                 say("\n  ".join(reports.paper_lines(paper, files.get(paper.letter, ()))))
 
 
-def _is_stored(bank: Path, database: str | None) -> bool:
-    is_stored = str(bank) == STORED and bool(database or not bank.is_file())
-    if database and not is_stored:
-        raise InputError(f"--database goes with the stored bank; write {STORED} in place of {bank}")
-    return is_stored
-
-
-@contextmanager
-def _opened(
-    bank: Path, database: str | None, out: Output | None = None, save: bool = False, whole_for: Path | None = None
-) -> Iterator[list["Question"]]:
-    """A bank's questions. `whole_for` is a file that is to take the bank's place, and so may lack no record."""
-    if out:
-        from gaokao_qa.bank.fill import copy_output
-
-        copy_output(bank, out)
-    if _is_stored(bank, database):
-        with stored.stored_bank(database) as held:
-            questions = held.questions()
-        if not questions:
-            raise InputError("the stored bank is empty; fill it with `gaokao-qa bank import FILE`")
-        yield questions
-    elif save:
-        raise InputError(f"--save is for the stored bank; a file such as {bank} is never changed, so use --out")
-    else:
-        with reading_of([str(bank)], need_options=False) as reading:
-            if whole_for and not all(error.is_kept for error in reading.errors):
-                raise InputError(
-                    f"{whole_for}: not written, as it would lack the records that could not be read; "
-                    "mend them, or mark the copies with --out"
-                )
-            yield reading.questions
-
-
-def _fill(bank: Path, questions: Sequence["Question"], fills: Sequence[dict[str, Any]], out: Output | None) -> None:
-    if not out:
-        return
-    from gaokao_qa.bank import write_filled
-    from gaokao_qa.bank.exporting import bank_bytes
-
-    advice = ""
-    if _is_stored(bank, None):
-        out.write(bank_bytes(questions, out.path.suffix.lower(), fills))
-    elif write_filled(bank, fills, out):
-        advice = "; save it once in Excel or WPS, so that its formulas have values"
-    say(f"{sum(map(bool, fills)):,} questions filled in: {out.path}{advice}", err=True)
-
-
-def _save(database: str | None, questions: Sequence["Question"], edits: Sequence[dict[str, Any]], label: str) -> None:
-    with stored.stored_bank(database) as held:
-        by_id = {int(question.id): edit for question, edit in zip(questions, edits, strict=True) if edit}
-        stored.say_change(held.edit(by_id, label), "Filled in")
-
-
 def _show(records: Sequence[dict[str, Any]], as_json: bool, none: str = "", out: Path | None = None) -> None:
-    from gaokao_qa.bank.reports import as_table, table_text
+    """Print results, unless they went to `out`. `none` is what to say if there are none."""
+    from gaokao_qa.bank.reports import as_table
 
-    if as_json:
-        for record in records:
-            say_json(record)
-    elif records and not out:
-        say(table_text(as_table(records)))
     if not records:
         say(none, err=True)
+    elif as_json:
+        for record in records:
+            say_json(record)
+    elif not out:
+        say_table(as_table(records), is_cut_to_fit=True)
+
+
+def _brief(record: dict[str, Any]) -> dict[str, Any]:
+    """A record of guessed labels in few enough columns for a terminal. A ? follows each doubtful guess."""
+
+    def guess(field: str, text: str) -> str:
+        return f"{text}?" if record["margins"][field] < 0 else text
+
+    lesson = f"{guess('lesson', record['lesson'])} {record['lesson_title']}" if "lesson" in record else ""
+    labels = [guess(field, record[field]) for field in ("subject", "topic") if field in record]
+    labels += [guess("knowledge_points", point) for point in record.get("knowledge_points", ())]
+    return {"id": record["id"], "lesson": lesson, "labels": labels, "stem": record["stem"]}

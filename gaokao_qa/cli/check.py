@@ -1,7 +1,6 @@
 """The `check` and `export` commands."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,12 +8,15 @@ import typer
 
 from gaokao_qa.cli import options
 from gaokao_qa.cli.answer import show
-from gaokao_qa.cli.terminal import exit_if_failed, say, say_json
+from gaokao_qa.cli.readers import reader_or_default
+from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, with_progress
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
+    from gaokao_qa.engine import Engine
     from gaokao_qa.explain.keycheck import Checked
-    from gaokao_qa.questions import Reading
+    from gaokao_qa.plugins import Reader
+    from gaokao_qa.questions import Question
 
 
 def check(
@@ -34,14 +36,17 @@ def check(
       gaokao-qa check examples/paper.txt
       gaokao-qa check bank.xlsx --json
     """
-    with _answered(files, index, model, retriever, "best", (reader, llm_url, llm_model)) as (_, paper):
-        if not any(item.question.answer for item in paper):
+    with options.reading_of(files) as reading:
+        if not any(question.answer for question in reading.questions):
             raise InputError("no question has a key to check; write 【答案】C under each, or give an answer column")
-        if not as_json:
+        engine = options.open_engine(index, model, retriever)
+        paper = _answered(reading.questions, engine, "best", reader_or_default(reader, llm_url, llm_model))
+        if as_json:
+            for item in paper:
+                say_json(item.to_json())
+        else:
             _report(paper)
-            return
-        for item in paper:
-            say_json(item.to_json())
+        exit_if_failed(item.answer for item in paper)
 
 
 def export(
@@ -72,37 +77,25 @@ def export(
     if not (chosen := FORMATS.get(output.suffix.lower()[1:])):
         raise InputError(f"{output}: the name must end in .docx, .xlsx or .html")
     target = Output(output, "export", files, force).check()
-    with _answered(files, index, model, retriever, method, (reader, llm_url, llm_model), prose) as (reading, paper):
+    with options.reading_of(files) as reading:
+        engine = options.open_engine(index, model, retriever)
+        second = reader_or_default(reader, llm_url, llm_model, prose, method)
+        paper = _answered(reading.questions, engine, method, second)
         edition = Edition(reading.title or output.stem, paper, reading.errors, reading.skipped, student)
         target.write(chosen.write(edition))
         if student and (unkeyed := sum(not item.question.answer for item in paper)):
             say(f"{unkeyed:,} questions have no key, so the students' version gives no answer to them.", err=True)
         say(f"Wrote {len(paper):,} questions to {output} (index: {paper[0].answer.index}).", err=True)
+        exit_if_failed(item.answer for item in paper)
 
 
-@contextmanager
 def _answered(
-    files: Sequence[str],
-    index: list[str] | None,
-    model: Path | None,
-    retriever: str | None,
-    method: str,
-    reader: tuple[str | None, str | None, str | None],
-    prose: bool = False,
-) -> Iterator[tuple["Reading", list["Checked"]]]:
-    """Questions that cannot be read or answered make the exit status 1 once the work is done."""
+    questions: Sequence["Question"], engine: "Engine", method: str, reader: "Reader | None"
+) -> list["Checked"]:
     from gaokao_qa.explain.keycheck import pair
 
-    with options.reading_of(files) as reading:
-        engine, second = options.open_engine(index, model, retriever), options.reader_or_default(*reader, prose, method)
-        answers = engine.answer_all(reading.questions, method, reader=second, workers=None)
-        if second:
-            from tqdm import tqdm
-
-            answers = iter(tqdm(answers, total=len(reading.questions), unit=" questions", disable=None))
-        paper = pair(reading.questions, answers)
-        yield reading, paper
-        exit_if_failed(item.answer for item in paper)
+    answers = engine.answer_all(questions, method, reader=reader, workers=None)
+    return pair(questions, with_progress(answers, len(questions)) if reader else answers)
 
 
 def _report(paper: Sequence["Checked"]) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
+from gaokao_qa.cli.readers import check_model_is_used, reader_named
 from gaokao_qa.cli.terminal import exit_if_failed, say, say_json, say_table
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
@@ -48,14 +49,17 @@ def evaluate(
     """
     from gaokao_qa import solver
 
-    options.check_model_is_used(reader or [], llm_url, llm_model)
+    check_model_is_used(reader or [], llm_url, llm_model)
     if all(file != "-" and solver.is_math_file(file) for file in files):
         if report:
             raise InputError("--report is for multiple-choice questions; use --json for math problems")
         if predictions or run or reader:
             raise InputError("--predictions, --run and --reader are for multiple-choice questions")
         figures, rows = solver.evaluate_files(files, method or ["hybrid"], examples)
-        say_json(figures) if as_json else say_table(rows)
+        if as_json:
+            say_json(figures)
+        else:
+            say_table(rows)
         return
     from gaokao_qa import evaluation
     from gaokao_qa.evaluation.tables import tables
@@ -68,7 +72,7 @@ def evaluate(
         output.check_folder(REPORT_FILES)
     only_runs = run and not (method or reader or predictions or retriever)
     with options.questions_in(files, need_keys=not only_runs) as questions:
-        readers = [it for name in reader or [] if (it := options.reader_named(name, llm_url, llm_model))]
+        readers = [it for name in reader or [] if (it := reader_named(name, llm_url, llm_model))]
         engine = options.open_engine(index, model, retriever)
         done = evaluation.evaluate(
             engine,

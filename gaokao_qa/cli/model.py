@@ -1,42 +1,14 @@
 """The `model` commands: the language model that runs on this machine."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from gaokao_qa.cli.options import Json
+from gaokao_qa.cli.readers import progress_bars
 from gaokao_qa.cli.terminal import say, say_json
 
-if TYPE_CHECKING:
-    from gaokao_qa.score.readers.local.store import Progress, Stage
-
 app = typer.Typer(no_args_is_help=True, help="Fetch a language model, for better answers.")
-_STAGES = {"download": "Downloading", "convert": "Converting, once"}
-
-
-@contextmanager
-def progress_bars() -> Iterator["Progress"]:
-    """A bar for each stage of a fetch or, away from a terminal, a line."""
-    from tqdm import tqdm
-
-    bars: dict[str, tqdm] = {}
-
-    def show(stage: "Stage", done: int, total: int) -> None:
-        if stage not in bars:
-            for earlier in bars.values():
-                earlier.close()
-            if not sys.stderr.isatty():
-                say(f"{_STAGES[stage]}: {total / 1e9:.1f} GB", err=True)
-            bars[stage] = tqdm(desc=_STAGES[stage], total=total, unit="B", unit_scale=True, disable=None)
-        bars[stage].update(done - bars[stage].n)
-
-    try:
-        yield show
-    finally:
-        for bar in bars.values():
-            bar.close()
 
 
 @app.command()
@@ -67,7 +39,7 @@ def fetch(
 
 
 @app.command()
-def status(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def status(as_json: Json = False) -> None:
     """Say which model is used.
 
     \b

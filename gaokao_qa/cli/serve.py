@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gaokao_qa.cli import options
+from gaokao_qa.cli.readers import reader_or_default
 from gaokao_qa.cli.terminal import say
 from gaokao_qa.errors import InputError
 
@@ -52,7 +53,7 @@ def serve(
     with listen(host, port) as listener:
         engine = options.open_engine(index, model, retriever)
         hosts = [host, *(allow_host or [])]
-        app = create_app(engine, options.reader_or_default(reader, llm_url, llm_model), hosts, database)
+        app = create_app(engine, reader_or_default(reader, llm_url, llm_model), hosts, database)
         app.state.service.takes_model = reader is None
         workbench: Workbench = app.state.workbench
         has_password = workbench.is_in_use and _has_password(workbench, reset_password, is_named=bool(database))

@@ -1,6 +1,5 @@
 """The `solve` command."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -8,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gaokao_qa.cli.terminal import say, say_json
 from gaokao_qa.errors import InputError
 
 if TYPE_CHECKING:
     from gaokao_qa.solver import Solution
 
+# What is taken for a mistyped file, not for a problem: a name with a suffix, or a path of Latin letters.
 _FILE_NAME = re.compile(r".*\.[A-Za-z]{2,6}|[./~]*[A-Za-z][A-Za-z_/\\-]+\d*")
 
 
@@ -54,12 +55,11 @@ def solve(
             sheet.errors.append(InputError.at(source, item.line, error) if item.line else unplaced)
             continue
         if as_json:
-            output = json.dumps({"id": item.id, **solution.to_json()}, ensure_ascii=False)
+            say_json({"id": item.id, **solution.to_json()})
         else:
-            output = f"{item.id}: {_describe(solution)}" if is_file else _describe(solution)
-        typer.echo(output.encode(errors="backslashreplace").decode())
+            say(f"{item.id}: {_describe(solution)}" if is_file else _describe(solution))
     for remark in (*sheet.notices, *sheet.errors):
-        typer.echo(remark, err=True)
+        say(remark, err=True)
     if sheet.errors:
         raise typer.Exit(1)
 

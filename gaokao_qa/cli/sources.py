@@ -1,7 +1,6 @@
 """The `sources` commands."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,11 +9,10 @@ from gaokao_qa.cli import options
 from gaokao_qa.cli.terminal import say, say_json, say_table
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="List and remove what an index holds.")
-_Index = Annotated[Path | None, typer.Option(metavar="DIR", help="The index. Default: your own.")]
 
 
 @app.command("list")
-def list_(index: _Index = None, as_json: options.Json = False) -> None:
+def list_(index: options.OneIndex = None, as_json: options.Json = False) -> None:
     """List the sources of an index. Each comes with its number of pages and where it came from.
 
     \b
@@ -38,7 +36,7 @@ def list_(index: _Index = None, as_json: options.Json = False) -> None:
 @app.command()
 def remove(
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="A listed name, or a file or folder's path.")],
-    index: _Index = None,
+    index: options.OneIndex = None,
     as_json: options.Json = False,
 ) -> None:
     """Remove sources from an index. Your own files are not touched.

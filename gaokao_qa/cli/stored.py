@@ -91,7 +91,8 @@ def find(
         for question in questions:
             say_json(to_record(question))
     elif questions:
-        say_table(reports.as_table([{"id": it.id, "lesson": it.lesson or "", "stem": it.stem} for it in questions]))
+        records = [{"id": it.id, "lesson": it.lesson or "", "stem": it.stem} for it in questions]
+        say_table(reports.as_table(records), is_cut_to_fit=True)
     say(f"{len(questions):,} of {total:,} questions", err=True)
 
 

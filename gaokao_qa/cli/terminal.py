@@ -1,7 +1,10 @@
 """Writing to the terminal. Control characters in users' text and in articles never reach it."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -10,6 +13,9 @@ if TYPE_CHECKING:
     from gaokao_qa.answer import Answer
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_GAP = "   "  # between columns
+_NARROWEST_CUT = 14
+_SIZE_OF_A_PIPE = (120, 24)
 
 
 def say(text: object = "", **style: Any) -> None:
@@ -35,21 +41,47 @@ def exit_if_failed(answers: Iterable["Answer"]) -> None:
 
 def say_json(value: Any) -> None:
     """Print one line of JSON."""
-    import json
-
     typer.echo(json.dumps(value, ensure_ascii=False))
 
 
-def say_table(rows: Sequence[Sequence[str]], title: str | None = None) -> None:
-    """Print rows under a header row, at whatever width they need."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
+def with_progress(answers: Iterator["Answer"], total: int) -> Iterator["Answer"]:
+    """The same answers, counted by a bar if someone is watching."""
+    if not sys.stderr.isatty():
+        return answers
+    from tqdm import tqdm
 
-    header, *body = ([_CONTROL.sub("", cell) for cell in row] for row in rows)
-    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in body:
-        table.add_row(*row)
+    return iter(tqdm(answers, total=total, unit=" questions"))
+
+
+def say_table(rows: Sequence[Sequence[str]], title: str | None = None, *, is_cut_to_fit: bool = False) -> None:
+    """Print rows under a header row. With `is_cut_to_fit`, long cells are cut, except those of the first column.
+
+    Rich's own tables take seconds to lay out a whole bank.
+    """
+    from rich.cells import cell_len
+
+    rows = [[_CONTROL.sub("", cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if is_cut_to_fit:
+        widths = _narrowed(widths, shutil.get_terminal_size(_SIZE_OF_A_PIPE).columns)
+    heading, *body = (" " + _GAP.join(map(_fitted, row, widths)) for row in rows)
+    rule = " " + "─" * (cell_len(heading) - 1)
     if title:
         say(title, bold=True)
-    Console(width=1000, markup=False, emoji=False, highlight=False).print(table)
+    say("\n".join(line.rstrip() for line in ["", heading, rule, *body, ""]))
+
+
+def _narrowed(widths: Sequence[int], line_width: int) -> list[int]:
+    """The columns' widths, with the widest cut down until they fit a line."""
+    first, *others = widths
+    room = line_width - 1 - first - len(_GAP) * len(others)
+    limit = max(others, default=0)
+    while limit > _NARROWEST_CUT and sum(min(width, limit) for width in others) > room:
+        limit -= 1
+    return [first, *(min(width, limit) for width in others)]
+
+
+def _fitted(cell: str, width: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    return set_cell_size(cell, width) if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"

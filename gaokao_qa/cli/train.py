@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gaokao_qa.cli import options
+from gaokao_qa.cli.readers import check_model_is_used, reader_named
 from gaokao_qa.cli.terminal import say, say_json
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.errors import InputError
@@ -36,11 +37,11 @@ def train(
       gaokao-qa answer paper.docx --model mine.npz
       gaokao-qa train solved.xlsx --reader local
     """
-    options.check_model_is_used([reader or ""], llm_url, llm_model)
+    check_model_is_used([reader or ""], llm_url, llm_model)
     if reader and output != _RANKER_FILE:
         raise InputError("a mix is kept with the models and used by itself, so --reader takes no --output")
     if reader:
-        _train_mix(banks, index, retriever, (reader, llm_url, llm_model), as_json)
+        _train_mix(banks, index, retriever, reader, llm_url, llm_model, as_json)
         return
     from gaokao_qa import training
     from gaokao_qa.score.ranker import shipped
@@ -64,14 +65,16 @@ def _train_mix(
     banks: list[str],
     index: list[str] | None,
     retriever: str | None,
-    named: tuple[str, str | None, str | None],
+    name: str,
+    llm_url: str | None,
+    llm_model: str | None,
     as_json: bool,
 ) -> None:
     from gaokao_qa.score.readers.llm.reader import ModelReader
     from gaokao_qa.training.mixing import train_mix
 
     with options.questions_in(banks) as questions:
-        reader = options.reader_named(*named) if named[0] in ("local", "llm") else None
+        reader = reader_named(name, llm_url, llm_model) if name in ("local", "llm") else None
         if not isinstance(reader, ModelReader):
             raise InputError("only --reader local and --reader llm have a mix to fit")
         engine = options.open_engine(index, retriever=retriever)

@@ -1,7 +1,6 @@
 """The `verify` command."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +10,7 @@ from gaokao_qa.cli.terminal import say, say_json
 
 
 def verify(
-    index: Annotated[Path | None, typer.Option(metavar="DIR", help="The index. Default: your own.")] = None,
+    index: options.OneIndex = None,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild what is damaged from the stored pages.")] = False,
     workers: options.Workers = None,
     as_json: options.Json = False,

@@ -7,6 +7,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
+from rich.cells import cell_len
 from typer.testing import CliRunner
 
 from gaokao_qa.cli.bank import app
@@ -38,6 +39,13 @@ def test_similar_by_id_or_text():
         in run("similar", BANK, "两船相向而行，相距90千米，几小时后相遇？", "--top", 1, "--index", "starter").stdout
     )
     assert "0 questions have the id" in str(run("similar", BANK, "H99").exception)
+
+
+@pytest.mark.parametrize("command", [["classify"], ["difficulty"], ["dedupe"], ["similar", "M01"]])
+def test_a_table_fits_the_terminal(command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    lines = run(command[0], BANK, *command[1:]).stdout.splitlines()
+    assert len(lines) > 3 and max(map(cell_len, lines)) <= 100
 
 
 def test_report():

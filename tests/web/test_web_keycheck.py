@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 from web_samples import PAPER, QUESTION, VERDICTS, Dictated, dictated
 
-from gaokao_qa.cli import app, options
+from gaokao_qa.cli import app, readers
 from gaokao_qa.explain.keycheck import Checked, measured
 from gaokao_qa.questions import question_from
 
@@ -46,7 +46,7 @@ def test_verdicts(key, change, verdict):
 @pytest.fixture
 def run(small_engine, tmp_path, monkeypatch):
     """Runs a command on a paper saved as paper.html."""
-    monkeypatch.setattr(options, "reader_named", lambda *_: Dictated())
+    monkeypatch.setattr(readers, "reader_named", lambda *_: Dictated())
     monkeypatch.chdir(tmp_path)
 
     def invoke(command, *more, paper=PAPER):
