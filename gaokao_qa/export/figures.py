@@ -1,15 +1,14 @@
 """A question's pictures and tables, put back in their places for a web page or a Word document."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from lxml.etree import SubElement
 from markupsafe import Markup, escape
 
 from gaokao_qa.export.output import printable
+from gaokao_qa.export.runs import add_picture, add_words
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.formats.document import FIGURE, FIRST_TAG, MARK, picture_uri, untagged
 from gaokao_qa.questions.formats.pictures import SCREEN_DPI, opened, picture_of
@@ -20,10 +19,6 @@ _SHOWN_AS_THEY_ARE = {"PNG": "image/png", "JPEG": "image/jpeg", "GIF": "image/gi
 _CM_PER_INCH = 2.54
 _TALLEST_CM = 12
 _STATEMENT = re.compile(r"\s*[①-⑳]\s*[^\t]")  # statements side by side make no table
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
-_BREAKS = {"\t": "tab", "\n": "br", "\r": "br"}
-_BREAK_OR_WORDS = re.compile("[\t\n\r]|[^\t\n\r]+")
 
 
 class Shown(NamedTuple):
@@ -60,34 +55,17 @@ class Figured:
 
     def write(self, paragraph: Any, text: str, room: float) -> None:
         """Adds text to a Word paragraph, with no picture wider than `room` centimetres."""
-        from docx.image.exceptions import InvalidImageStreamError, UnexpectedEndOfFileError, UnrecognizedImageError
-        from docx.shared import Cm
-
         for piece in self.pieces(text):
             if isinstance(piece, str):
-                _add_words(paragraph, printable(piece))
+                add_words(paragraph, printable(piece))
                 continue
             scale = min(_CM_PER_INCH, room / piece.width, _TALLEST_CM / piece.height)
-            run = paragraph.add_run()
-            try:
-                run.add_picture(io.BytesIO(piece.picture.data), Cm(piece.width * scale), Cm(piece.height * scale))
-            except (InvalidImageStreamError, UnexpectedEndOfFileError, UnrecognizedImageError, ZeroDivisionError):
-                run.text = FIGURE
+            add_picture(paragraph, piece.picture.data, piece.width * scale, piece.height * scale)
             paragraph.paragraph_format.line_spacing = 1.0  # a fixed height would crop the picture
 
     def printed_width(self, text: str) -> float:
         """The centimetres that a text's pictures take."""
         return sum(piece.width * _CM_PER_INCH for piece in self.pieces(text) if isinstance(piece, Shown))
-
-
-def _add_words(paragraph: Any, text: str) -> None:
-    """What `paragraph.add_run(text)` writes, which is slow as it goes through the text a character at a time."""
-    run = SubElement(paragraph._p, f"{_WORD}r")
-    for piece in _BREAK_OR_WORDS.findall(text):
-        if piece in _BREAKS:
-            SubElement(run, _WORD + _BREAKS[piece])
-        else:
-            SubElement(run, f"{_WORD}t", _KEEP_SPACES if piece != piece.strip() else {}).text = piece
 
 
 def _shown(picture: Picture) -> Shown | None:

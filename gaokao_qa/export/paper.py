@@ -12,7 +12,8 @@ from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.oxml.table import CT_Tbl
+from docx.shared import Cm, Pt, RGBColor, Twips
 from docx.table import Table
 from docx.text.paragraph import Paragraph
 from docx.text.parfmt import ParagraphFormat
@@ -24,6 +25,7 @@ from gaokao_qa.questions.formats.document import untagged
 from gaokao_qa.questions.passages import as_printed
 
 _MARGIN, _INDENT, _LINE = 2.0, 0.9, 16.1  # centimetres
+_BETWEEN_MARGINS = Twips(9638)
 _LINE_UNITS = 84  # half-width characters on a line
 _STYLES = {"Normal": ("宋体", 10.5), "Title": ("黑体", 18), "Heading 1": ("黑体", 12)}
 
@@ -80,7 +82,7 @@ def add_table(document: Document, heading: str, rows: Sequence[Sequence[object]]
     A cell given as a question shows that question's stem, with its pictures.
     """
     document.add_heading(printable(heading))
-    table: Table = document.add_table(len(rows), len(widths), "Table Grid")
+    table = _add_grid(document, len(rows), len(widths))
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         for part in (column, *column.cells):  # Word goes by the cells, LibreOffice by the column
@@ -163,7 +165,7 @@ def _add_text(document: Document, figured: Figured, text: str, label: str, first
         if isinstance(part, str):
             last = _add_paragraph(document, figured, part, rest)
             continue
-        table = document.add_table(len(part), len(part[0]), "Table Grid")
+        table = _add_grid(document, len(part), len(part[0]))
         for line, row in zip(table.rows, part, strict=True):
             for cell, words in zip(line.cells, row, strict=True):
                 figured.write(paragraph := cell.paragraphs[0], words, _LINE / len(row))
@@ -172,11 +174,22 @@ def _add_text(document: Document, figured: Figured, text: str, label: str, first
 
 
 def _add_paragraph(document: Document, figured: Figured, text: str, layout: _Layout) -> Paragraph:
-    """`Document.add_paragraph` searches the whole body for its end, which for a bank takes minutes."""
-    page_settings = document.element.body[-1]
-    page_settings.addprevious(element := deepcopy(_empty_paragraph(layout)))
-    figured.write(paragraph := Paragraph(element, document), text, _LINE - _INDENT)
+    paragraph = Paragraph(_append(document, deepcopy(_empty_paragraph(layout))), document)
+    figured.write(paragraph, text, _LINE - _INDENT)
     return paragraph
+
+
+def _add_grid(document: Document, rows: int, columns: int) -> Table:
+    element = _append(document, CT_Tbl.new_tbl(rows, columns, _BETWEEN_MARGINS))
+    element.tblStyle_val = "TableGrid"
+    return Table(element, document)
+
+
+def _append(document: Document, element: Any) -> Any:
+    """python-docx's own methods search the whole body for its end each time, which for a bank takes minutes."""
+    page_settings = document.element.body[-1]
+    page_settings.addprevious(element)
+    return element
 
 
 @cache

@@ -6,10 +6,12 @@ import io
 import docx
 import openpyxl
 import pytest
+from PIL import Image
 
 from gaokao_qa.export import Section, document_bytes, paper_document, table_bytes
 from gaokao_qa.export.figures import Figured
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.question import Picture
 
 ROW = ["=1+1", "@甲", "-x+1", "-3", -3, "a\x00b\x0bc\ud800", ("甲", "乙"), "#N/A"]
 
@@ -39,3 +41,16 @@ def test_words_are_written_as_python_docx_writes_them():
     text, document = " 甲 \t\t<乙>&\r\n丙", docx.Document()
     Figured(Question("", {})).write(ours := document.add_paragraph(), text, 10)
     assert ours._p.xml == document.add_paragraph(text)._p.xml
+
+
+def test_a_repeated_picture_is_stored_once_and_each_shape_has_its_own_number():
+    def png(colour):
+        Image.new("RGB", (9, 9), colour).save(stream := io.BytesIO(), "PNG")
+        return stream.getvalue()
+
+    drawn = [png("red"), png("blue"), png("red")]
+    questions = [Question("[图]", {}, pictures=(Picture(data, "image/png"),)) for data in drawn]
+    document = docx.Document(io.BytesIO(document_bytes(paper_document("", [Section("", questions)]))))
+    assert [document.part.related_parts[link].blob for link in document.element.xpath("//a:blip/@r:embed")] == drawn
+    assert document.element.xpath("//wp:docPr/@id") == ["1", "2", "3"]
+    assert len(document.part.package.image_parts) == 2
