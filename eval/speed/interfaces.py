@@ -165,8 +165,8 @@ def _nearest_to_the_first(questions: list[Any]) -> object:
 
 
 def _file_by_lesson(inputs: Inputs) -> Job:
-    solved = inputs.file(size := inputs.solved_size)
-    return Job(size, ["bank", "classify", solved], lambda: bank.guess_labels(read_questions(solved), workers=None))
+    path = inputs.file(size := 100 * inputs.scale)
+    return Job(size, ["bank", "classify", path], lambda: bank.guess_labels(read_questions(path), workers=None))
 
 
 def _import(inputs: Inputs) -> Job:
