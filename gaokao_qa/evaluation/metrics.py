@@ -1,7 +1,7 @@
 """The measures."""
 
 from collections.abc import Collection, Sequence
-from math import sqrt
+from math import ceil, sqrt
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from scipy.special import bdtr, stdtr, stdtrit
 
 from gaokao_qa.common.probability import calibration_error
 
-_Z = 1.959964
+_Z = 1.959964  # standard deviations that hold 95%
+_COVERAGE_STEPS = 20
 
 
 def accuracy(marks: Sequence[bool]) -> dict[str, Any]:
@@ -57,12 +58,13 @@ def calibration(confidences: Sequence[float], marks: Sequence[bool]) -> dict[str
     """
     stated, right = np.array(confidences), np.array(marks, float)
     running = right[np.argsort(-stated, kind="stable")].cumsum() / np.arange(1, len(right) + 1)
-    coverages = np.arange(1, 21) / 20
+    coverage = []
+    for step in range(1, _COVERAGE_STEPS + 1):
+        answered = ceil(step * len(right) / _COVERAGE_STEPS)
+        coverage.append([step / _COVERAGE_STEPS, round(float(running[answered - 1]), 4)])
     return {
         "error": round(calibration_error(confidences, marks), 4),
         "brier": round(float(np.mean((stated - right) ** 2)), 4),
         "constant_brier": round(float(right.var()), 4),
-        "coverage": [
-            [share, round(float(running[int(np.ceil(share * len(right))) - 1]), 4)] for share in coverages.tolist()
-        ],
+        "coverage": coverage,
     }

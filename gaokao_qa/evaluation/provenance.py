@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import orjson
-import platformdirs
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from gaokao_qa.common.files import written_whole
 from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.questions import Question
 
@@ -32,7 +32,7 @@ def index_hash(corpus: Corpus) -> str:
 def _layer_hash(layer: Layer) -> str:
     """A data folder never changes and its name is unique, so a large one is read once and its hash remembered."""
     key = xxh3_128_hexdigest(ascii([layer.data.name, layer.hidden]).encode())
-    note = platformdirs.user_cache_path("gaokao-qa") / "hashes" / key
+    note = cache_folder() / "hashes" / key
     with suppress(OSError):
         return note.read_text("ascii")
     content = xxh3_128("\n".join(sorted(layer.stop_words)).encode())

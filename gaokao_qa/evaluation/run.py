@@ -74,7 +74,7 @@ def evaluate(
     if not methods and (readers or not (predicted or ranked)):
         raise InputError("evaluation needs at least one method")
     for method in methods:
-        engine.method(method)
+        engine.method(method)  # an unknown name is refused before any work is done
     if (methods or predicted) and (unkeyed := [str(question.id) for question in questions if not question.answer]):
         raise InputError(f"evaluation needs a key for every question; none for {', '.join(unkeyed[:10])}")
 
@@ -104,9 +104,8 @@ def evaluate(
         _add_retrieval_figures(done, depth)
     if any(isinstance(method, str) and method == "paper" for method in methods):
         trials = engine.map(experiments.trial, questions, workers)
-        done.figures["paper"] = experiments.summarise(
-            list(tqdm(trials, "experiments", len(questions), False, disable=not progress))
-        )
+        shown = tqdm(trials, "experiments", len(questions), leave=False, disable=not progress)
+        done.figures["paper"] = experiments.summarise(list(shown))
     return done
 
 
@@ -166,16 +165,17 @@ def _setting(engine: Engine, questions: Sequence[Question]) -> dict[str, Any]:
 def _slices(questions: Sequence[Question]) -> dict[str, dict[str, list[int]]]:
     slices: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, question in enumerate(questions):
-        logic = "multi-select" if question.multi_select else analyse(question).kind if question.options else None
-        for by, value in {
-            "set": question.set,
-            "subject": question.subject,
-            "type": question.type,
-            "logic": logic,
-        }.items():
+        labels = {"set": question.set, "subject": question.subject, "type": question.type, "logic": _logic(question)}
+        for by, value in labels.items():
             if value:
                 slices[by][value].append(at)
     return slices
+
+
+def _logic(question: Question) -> str | None:
+    if question.multi_select:
+        return "multi-select"
+    return analyse(question).kind if question.options else None
 
 
 def _answer_figures(done: Evaluation, unstated: Collection[str]) -> dict[str, Any]:

@@ -21,38 +21,42 @@ def signed_interval(figures: dict[str, Any]) -> str:
 def tables(figures: dict[str, Any]) -> dict[str, Table]:
     """Each table that there are figures for, by its caption."""
     methods, paper = figures["methods"], figures.get("paper", {})
-    found = {"Accuracy, % (95% interval)": _accuracy(methods) if methods else []}
-    found["Paired differences, points (McNemar's exact test)"] = _differences(figures["comparisons"])
-    found["Confidence"] = [
-        ["method", "calibration error", "Brier", "Brier of a constant", "statuses"],
-        *(
-            [
-                name,
-                *(f"{it['calibration'][part]:.3f}" for part in ("error", "brier", "constant_brier")),
-                _counts(it["status"]),
-            ]
-            for name, it in methods.items()
-            if "calibration" in it
-        ),
-    ]
+    found = {
+        "Accuracy, % (95% interval)": _accuracy(methods) if methods else [],
+        "Paired differences, points (McNemar's exact test)": _differences(figures["comparisons"]),
+        "Confidence": _confidence(methods),
+    }
     if gold := figures.get("gold"):
-        kept = f"first {gold['depth']} pages" if gold["depth"] else "pages kept"
-        columns = methods | figures["runs"]
-        rows = {f"{name}, {kept}": it["retrieval"] for name, it in columns.items() if "retrieval" in it}
-        rows |= {f"paper, {name}, unfiltered": it for name, it in paper.get("retrieval", {}).items()}
         lacking = f"the index lacks {gold['missing']} of {gold['titles']} gold titles"
-        found[f"Page retrieval on {gold['questions']} questions; {lacking}"] = [
-            ["retrieval", "P", "R", "F"],
-            *([name, *(f"{value:.3f}" for value in it.values())] for name, it in rows.items()),
-        ]
+        found[f"Page retrieval on {gold['questions']} questions; {lacking}"] = _retrieval(figures)
         found["Paired differences in page F, points (t-test)"] = _differences(figures["retrieval_comparisons"])
-    found["Page F at k, by filter"] = [
-        ["filter", *(f"k={k}" for k in _SHOWN_K)],
-        *([name, *(f"{curve[k - 1]:.3f}" for k in _SHOWN_K)] for name, curve in paper.get("f_by_k", {}).items()),
-    ]
+    found["Page F at k, by filter"] = _f_at_k(paper.get("f_by_k", {}))
     scores = ([name, with_interval(it)] for name, it in paper.get("scores", {}).items())
     found["The paper's scores, % (95% interval)"] = [["score", "accuracy"], *scores]
     return {caption: rows for caption, rows in found.items() if len(rows) > 1}
+
+
+def _confidence(methods: dict[str, Any]) -> Table:
+    table = [["method", "calibration error", "Brier", "Brier of a constant", "statuses"]]
+    for name, it in methods.items():
+        if calibration := it.get("calibration"):
+            cells = [f"{calibration[part]:.3f}" for part in ("error", "brier", "constant_brier")]
+            table.append([name, *cells, _counts(it["status"])])
+    return table
+
+
+def _retrieval(figures: dict[str, Any]) -> Table:
+    depth, columns = figures["gold"]["depth"], figures["methods"] | figures["runs"]
+    kept = f"first {depth} pages" if depth else "pages kept"
+    rows = {f"{name}, {kept}": it["retrieval"] for name, it in columns.items() if "retrieval" in it}
+    rows |= {f"paper, {name}, unfiltered": it for name, it in figures.get("paper", {}).get("retrieval", {}).items()}
+    body = ([name, *(f"{value:.3f}" for value in it.values())] for name, it in rows.items())
+    return [["retrieval", "P", "R", "F"], *body]
+
+
+def _f_at_k(curves: dict[str, list[float]]) -> Table:
+    body = ([name, *(f"{curve[k - 1]:.3f}" for k in _SHOWN_K)] for name, curve in curves.items())
+    return [["filter", *(f"k={k}" for k in _SHOWN_K)], *body]
 
 
 def _differences(comparisons: list[dict[str, Any]]) -> Table:

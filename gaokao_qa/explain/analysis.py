@@ -76,31 +76,53 @@ def _gist(evidence: Evidence, claim: str, stem: str) -> str:
         return sentences[-1]
     clauses = _CLAUSE.findall(evidence.text) or [evidence.text]
     pairs = [set(bigrams(squeeze(fold(clause)))) for clause in clauses]
-    shared = [[len(some.intersection(bigrams(squeeze(fold(text))))) for some in pairs] for text in (claim, stem)]
-    best = [counts.index(max(counts)) if max(counts) else len(clauses) - 1 for counts in shared]
+
+    def closest_clause(text: str) -> int:
+        wanted = bigrams(squeeze(fold(text)))
+        counts = [len(some.intersection(wanted)) for some in pairs]
+        return counts.index(max(counts)) if max(counts) else len(clauses) - 1
+
+    needed, last = sorted([closest_clause(claim), closest_clause(stem)])
     # A clause seldom makes sense without those before it, back to a semicolon.
-    first, last = max((at + 1 for at in range(min(best)) if clauses[at][-1] in "；。"), default=0), max(best)
+    first = max((at + 1 for at in range(needed) if clauses[at][-1] in "；。"), default=0)
     return "".join(clauses[first : last + 1]).strip().rstrip("，；。")
 
 
 def _on_claim(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reason:
-    name, is_true = choice.name(claim), choice.is_true(claim)
+    name = choice.name(claim)
     if refuting := _numbers(evidence, name, "refutes"):
-        date, period = choice.dates.get(claim), choice.answer.period
-        if date and period and evidence[refuting[0] - 1].text == date.sentence.text and choice.is_out_of_period(claim):
-            text = f"时间不符：题目所涉时间约为{years_text(period)}，此项则是{_date_text(date)}。"
-            return Reason(name, "wrong_period", text, refuting)
-        gist = _gist(evidence[refuting[0] - 1], choice.logic.claims[claim], choice.logic.stem)
-        text = f"资料与此项相反，请核对：{gist}。" if is_true else f"与资料不符：{gist}。"
-        return Reason(name, "contradicted", text, refuting, casts_doubt=is_true)
+        return _on_refuted(choice, claim, evidence[refuting[0] - 1], refuting)
     if supporting := _numbers(evidence, name, "supports"):
-        gist = _gist(evidence[supporting[0] - 1], choice.logic.claims[claim], choice.logic.stem)
+        return _on_supported(choice, claim, evidence[supporting[0] - 1], supporting)
+    return _on_unsettled(choice, claim, evidence)
+
+
+def _on_refuted(choice: Choice, claim: int, first: Evidence, numbers: tuple[int, ...]) -> Reason:
+    name, is_true = choice.name(claim), choice.is_true(claim)
+    date, period = choice.dates.get(claim), choice.answer.period
+    if date and period and first.text == date.sentence.text and choice.is_out_of_period(claim):
+        text = f"时间不符：题目所涉时间约为{years_text(period)}，此项则是{_date_text(date)}。"
+        return Reason(name, "wrong_period", text, numbers)
+    gist = _gist(first, choice.logic.claims[claim], choice.logic.stem)
+    text = f"资料与此项相反，请核对：{gist}。" if is_true else f"与资料不符：{gist}。"
+    return Reason(name, "contradicted", text, numbers, casts_doubt=is_true)
+
+
+def _on_supported(choice: Choice, claim: int, first: Evidence, numbers: tuple[int, ...]) -> Reason:
+    is_true = choice.is_true(claim)
+    if choice.is_alone_in_period(claim) and first.text == choice.dates[claim].sentence.text:
+        text = f"此项的时间（{_date_text(choice.dates[claim])}）与题目相符。"
+    else:
+        gist = _gist(first, choice.logic.claims[claim], choice.logic.stem)
         text = f"资料指出：{gist}。" if is_true else f"资料对此项也有支持，请核对：{gist}。"
-        if choice.is_alone_in_period(claim) and evidence[supporting[0] - 1].text == choice.dates[claim].sentence.text:
-            text = f"此项的时间（{_date_text(choice.dates[claim])}）与题目相符。"
-        return Reason(name, "supported", text, supporting, casts_doubt=not is_true)
+    return Reason(choice.name(claim), "supported", text, numbers, casts_doubt=not is_true)
+
+
+def _on_unsettled(choice: Choice, claim: int, evidence: Sequence[Evidence]) -> Reason:
+    """For a claim that no sentence supports or refutes."""
+    name = choice.name(claim)
     related = _numbers(evidence, name, "background")
-    if is_true:
+    if choice.is_true(claim):
         return Reason(name, "unknown", "只找到相关的资料，不足以证明此项。" if related else _NOTHING, related)
     others = [choice.name(it) for it in range(len(choice.logic.claims)) if it not in choice.claims]
     if claim in choice.claims and others and all(_numbers(evidence, other, "supports") for other in others):
@@ -119,7 +141,7 @@ def _on_combination(choice: Choice, option: int) -> Reason:
     listed = choice.logic.options[option]
     extra = "".join(choice.name(claim) for claim in listed if claim not in choice.claims)
     missing = "".join(choice.name(claim) for claim in choice.claims if claim not in listed)
-    faults = [f"多了{extra}"] * bool(extra) + [f"少了{missing}"] * bool(missing)
+    faults = [verb + names for verb, names in (("多了", extra), ("少了", missing)) if names]
     return Reason(choice.labels[option], "wrong_statements", "，".join(faults or ["与答案相同"]) + "。")
 
 

@@ -79,9 +79,11 @@ class Choice:
         """Two claims, the earlier first, whose dates rule out an order, or an option as the earliest or latest."""
         listed = self.logic.options[option]
         if self.extreme:
-            pairs = [(listed[0], other)[:: -self.extreme] for other in range(len(self.logic.claims))]
+            own, others = listed[0], range(len(self.logic.claims))
+            pairs = [(other, own) if self.extreme > 0 else (own, other) for other in others]
         else:
             pairs = list(combinations(listed[:: self.logic.sign], 2))
+        # Each pair is in the order that the option requires.
         return next(((later, sooner) for sooner, later in pairs if self.is_before(later, sooner)), None)
 
     @cached_property

@@ -10,6 +10,7 @@ from gaokao_qa.score.outright import Stated
 from gaokao_qa.score.support import Comparison, candidates, log_odds
 
 _MAX_SENTENCE = 300
+_NO_SENTENCE = Evidence("", "", "", "", None, "")  # for a claim that gives its own date
 _ON_TOPIC = 0.9  # log odds
 _STATED_OUTRIGHT = 2  # the log odds of support, for the sentence that decided
 
@@ -22,7 +23,7 @@ def findings_in(compared: Comparison, stated: Stated | None = None) -> list[Find
     found = [] if by_dates_alone else list(_by_wording(compared, stated))
     for claim in claims:
         if when := dated(match, claim) if by_dates_alone else own_page(match, claim):
-            source = Evidence("", "", "", "", None, "") if when.row is None else _cited(match, when.row)
+            source = _NO_SENTENCE if when.row is None else _cited(match, when.row)
             found.append(Finding(claim, "dates", source, years=when.years, month=when.month))
     return found
 

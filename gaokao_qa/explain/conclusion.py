@@ -1,7 +1,7 @@
 """From an answer's scores and findings to what it shows: its evidence, its status and its 解析."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from gaokao_qa.answer import Answer, Evidence, Finding, Stance, Status
@@ -28,20 +28,15 @@ def conclude(question: Question, answer: Answer, key: str | None = None) -> Answ
         return answer
     choice = Choice(question, answer, key)
     cited = _cited_in_prose(answer)
-    picked = [] if answer.kind == "math" else _picked(choice)
-    found, shown = {finding.sentence.text for finding in answer.findings}, {it.text for it in picked}
-    kept = [it for it in answer.evidence if it.text not in found or (it in cited.values() and it.text not in shown)]
-    evidence = sorted(_once_each([*picked, *kept]), key=lambda it: _place(it, choice))
-
-    numbers = {it.text: f"[{number}]" for number, it in reversed(list(enumerate(evidence, 1)))}
-    renumbered = {mark: numbers[it.text] for mark, it in cited.items()}
-    explanation = answer.explanation and CITATION.sub(lambda it: renumbered.get(it[0], it[0]), answer.explanation)
-
+    evidence = _evidence(choice, cited.values())
+    explanation = answer.explanation and _renumbered(answer.explanation, cited, evidence)
     is_borne_out = (answer.kind == "math" and choice.letters == answer.answer) or _bears_out(evidence, choice)
-    status: Status = "needs_figure" if question.needs_figure else "ok" if is_borne_out else "no_evidence"
+    status = answer.status
+    if not key and status not in ("failed", "unsupported"):
+        status = _status(question, is_borne_out)
     return replace(
         answer,
-        status=answer.status if key or answer.status in ("failed", "unsupported") else status,
+        status=status,
         evidence=evidence,
         explanation=explanation,
         analysis=analysis_of(choice, evidence, is_borne_out),
@@ -56,6 +51,28 @@ def explain_key(question: Question, answer: Answer) -> Answer:
 def _cited_in_prose(answer: Answer) -> dict[str, Evidence]:
     marks = CITATION.finditer(answer.explanation or "")
     return {mark[0]: answer.evidence[int(mark[1]) - 1] for mark in marks if 0 < int(mark[1]) <= len(answer.evidence)}
+
+
+def _evidence(choice: Choice, cited: Collection[Evidence]) -> list[Evidence]:
+    """What is picked from the findings, with whatever else the answer has that a plug-in added or its prose cites."""
+    answer = choice.answer
+    picked = [] if answer.kind == "math" else _picked(choice)
+    found, shown = {finding.sentence.text for finding in answer.findings}, {it.text for it in picked}
+    kept = [it for it in answer.evidence if it.text not in found or (it in cited and it.text not in shown)]
+    return sorted(_once_each([*picked, *kept]), key=lambda it: _place(it, choice))
+
+
+def _renumbered(prose: str, cited: dict[str, Evidence], evidence: list[Evidence]) -> str:
+    """The prose with each [n] changed to the place of its sentence in the new evidence."""
+    texts = [it.text for it in evidence]
+    marks = {old: f"[{texts.index(it.text) + 1}]" for old, it in cited.items()}
+    return CITATION.sub(lambda mark: marks.get(mark[0], mark[0]), prose)
+
+
+def _status(question: Question, is_borne_out: bool) -> Status:
+    if question.needs_figure:
+        return "needs_figure"
+    return "ok" if is_borne_out else "no_evidence"
 
 
 def _picked(choice: Choice) -> list[Evidence]:

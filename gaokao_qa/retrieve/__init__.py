@@ -1,1 +1,1 @@
-"""Stage 1: the pages and passages that a question leads to."""
+"""The pages and passages that a question leads to."""

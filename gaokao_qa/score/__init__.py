@@ -1,1 +1,1 @@
-"""Stage 3: from pages and passages to a score for each option."""
+"""From pages and passages to a score for each option."""

@@ -22,8 +22,10 @@ _NEAR_THE_START = np.array([0.9, 0.1])  # of a span's first and last year: thing
 _NAMES_IT = 0.7  # the share of a claim that a title must be for the page's dates to be the claim's
 _TELLS_OF_IT = 0.7  # the share of a claim that a dated sentence must hold
 _RESEMBLES_IT = 0.4  # the share that a page must hold for its dates to be a guess at the claim's
+_ON_TOPIC_GAIN = 0.3  # of a sentence that is also about the question
 _SENTENCES_TRIED = 8
 _EVENT_YEARS = 12  # a sentence that gives a longer time does not date an event
+_MONTH_PLACES = 13  # in a year: one for no month, then the twelve
 _MONTH = re.compile(r"年(\d{1,2})月")
 _SUBJECT = re.compile(r"[^(是]*(?:.{0,30}?(?:[又简也]称|称为)[^,。]*)?")  # the names with which a page opens
 _CLAUSE = re.compile(r"[^,;。]+")
@@ -77,7 +79,7 @@ def _by_sentence(match: Match, claim: int) -> Dated | None:
     overlap = match.overlap
     weights = normalised(overlap.weights[claim + 1])
     shares = overlap.held @ weights * ~overlap.is_wrong
-    fitness = shares * (1 + 0.3 * match.sentence_topicality)
+    fitness = shares * (1 + _ON_TOPIC_GAIN * match.sentence_topicality)
     terms = [(overlap.terms[at], weights[at]) for at in np.flatnonzero(weights)]
     for row in np.argsort(-fitness, kind="stable")[:_SENTENCES_TRIED].tolist():
         if shares[row] < _TELLS_OF_IT:
@@ -101,10 +103,10 @@ def _month(folded: str) -> int:
 def date_claims(match: Match) -> Dating:
     """A claim that nothing dates is guessed to be as old as the dated passage most about it."""
     found = [dated(match, claim) for claim in range(len(match.logic.claims))]
-    years = np.array([np.add(it.years, it.month / 13) if it else (np.nan, np.nan) for it in found])
+    years = np.array([np.add(it.years, it.month / _MONTH_PLACES) if it else (np.nan, np.nan) for it in found])
     dates, is_sure = on_scale(years.tolist()), np.array([it is not None for it in found])
     on_both = match.about_claims * (1 + match.about_stem) * (match.in_passages >= _RESEMBLES_IT)
-    fitness = on_both * match.narrowness**0.3 * (1 + match.named_by_claims)
+    fitness = on_both * match.fitness_to_date * (1 + match.named_by_claims)
     for claim in np.flatnonzero(~is_sure & fitness.any(1)):
         dates[claim] = match.passage_dates[fitness[claim].argmax()]
     return Dating(dates @ _NEAR_THE_START, is_sure.astype(float))

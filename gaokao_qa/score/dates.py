@@ -73,6 +73,7 @@ _DATE = re.compile(
     r")"
 )
 _BRACKETED = re.compile(r"\(([^()]*)\)")
+_LAST_CENTURY, _LATEST_YEAR = 20, 2100
 LEAD = 120  # characters of a page that can date it
 
 
@@ -105,33 +106,43 @@ def _span(match: re.Match[str]) -> Span | None:
         return _year(match, sign)
     first, last = _NAMED[match["name"]] if match["name"] else DYNASTIES[match["dynasty"]]
     if match["reign_year"] and match["name"] in REIGNS:
-        return (year := first + _number(match["reign_year"]) - 1), year
+        year = first + _number(match["reign_year"]) - 1
+        return year, year
     return _part((first, last), match["name_part"] or match["dynasty_part"])
 
 
 def _century(match: re.Match[str], sign: int) -> Span:
-    numbers = [
-        20 if "上" in written else _number(written) for written in match.group("from_century", "century") if written
-    ]
+    written = filter(None, match.group("from_century", "century"))
+    numbers = [_LAST_CENTURY if "上" in it else _number(it) for it in written]
     starts = [100 * number - 100 if sign > 0 else -100 * number for number in numbers]
     first, last = min(starts), max(starts) + 99
-    if decade := match["decade"]:  # 五六十年代 is two decades
-        first = starts[-1] + _number(decade[0]) * 10
-        last = max(
-            first + (19 if len(decade) == 3 else 9), starts[-1] + _number((match["last_decade"] or "0")[0]) * 10 + 9
-        )
+    if decade := match["decade"]:
+        first = starts[-1] + 10 * _number(decade[0])
+        last = first + (19 if len(decade) == 3 else 9)  # 五六十年代 is two decades
+        if last_decade := match["last_decade"]:
+            last = max(last, starts[-1] + 10 * _number(last_decade[0]) + 9)
     return _part((first, last), match["century_part"])
+
+
+def _is_a_length(match: re.Match[str], number: int) -> bool:
+    """Whether a number of years is a length of time and no date, as in 30年, 500年, 1300多年 and 前三年."""
+    era, after, is_range = match["era"] or "", match["years"], bool(match["to"])
+    if era.endswith("前"):
+        return era == "前" and number < 100 and not is_range
+    if number > _LATEST_YEAR:
+        return True
+    if era:
+        return False
+    is_round = number % 100 == 0
+    if number <= 100 or (is_round and number <= 1000):
+        return True
+    return after in ("多", "的历史", "之久") or bool(after and is_round and not is_range)
 
 
 def _year(match: re.Match[str], sign: int) -> Span | None:
     first = _number(match["year"])
-    is_duration = match["years"] in ("多", "的历史", "之久") or (match["years"] and not first % 100 and not match["to"])
-    if sign > 0 and (
-        first > 2100 or (not match["era"] and (first < 101 or is_duration or first in range(0, 1100, 100)))
-    ):
-        return None  # 30年 and 500年 are lengths of time
-    if match["era"] == "前" and first < 100 and not match["to"]:
-        return None  # 前三年
+    if _is_a_length(match, first):
+        return None
     if not match["to"]:
         return sign * first, sign * first + (9 if match["years"] == "代" else 0)
     last = int(match["to"])

@@ -144,7 +144,7 @@ def _concepts(match: Match) -> dict[str, Floats]:
 
 def _time(match: Match) -> dict[str, Floats]:
     """Whether a claim's dates, concepts and passages lie within, after or before the period stated or implied."""
-    implied = match.passage_dates[np.argsort(-match.topicality * match.narrowness**0.3)[:_PERIOD_PASSAGES]]
+    implied = match.passage_dates[np.argsort(-match.topicality * match.fitness_to_date)[:_PERIOD_PASSAGES]]
     typical, count = sharpened(match.about_claims, 6), len(match.logic.claims)
     dates = np.concatenate([match.claim_dates, match.passage_dates])
     found: dict[str, Floats] = {}

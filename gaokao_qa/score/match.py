@@ -21,6 +21,7 @@ _ALSO_IN_STEM = 0.4  # what is left of a claim's term that the stem has too
 _NAMED_BY_CLAIM, _NAMED_BY_STEM, _QUOTED = 0.5, 0.5, 0.15  # a passage's gain when the question points to its page
 _BROAD_PAGE = 0.3  # the share of the stem's gain that a page on a long age, or on none, still gets
 _IN_PERIOD, _OUT_OF_PERIOD = 0.25, 0.35  # a passage's gain, and its loss
+_PULL_OF_NARROW_DATES = 0.3  # an exponent; at 0 a long age would do as well as a year
 _NEGATED_SHARE = 0.25  # of what a claim and a sentence share, that must be negated in only one for them to disagree
 
 
@@ -75,9 +76,7 @@ class Match:
         self.shared = self.claim_terms @ overlap.held.T  # whatever the sentence says of it
         self.denied = self.claim_terms @ overlap.denied.T
         self.in_sentences = self.shared - self.denied
-        self.whole_shares = (
-            normalised(overlap.weights[1:]) @ overlap.held.T
-        )  # without stress on what sets a claim apart
+        self.whole_shares = normalised(overlap.weights[1:]) @ overlap.held.T  # not stressing distinctive terms
         self.in_best_sentences = np.maximum.reduceat(self.in_sentences, overlap.firsts, axis=1)
 
     @cached_property
@@ -101,6 +100,11 @@ class Match:
         if not len(pairs := np.flatnonzero(of_claims.any(0))):
             return np.zeros(self.shared.shape, bool)
         return np.asarray((of_claims[:, None, pairs] * self.overlap.directions[:, pairs] < 0).any(2))
+
+    @cached_property
+    def fitness_to_date(self) -> Floats:
+        """How well each passage can date what it is about: not at all without dates, and best with a single year."""
+        return self.narrowness**_PULL_OF_NARROW_DATES
 
     @cached_property
     def topicality(self) -> Floats:

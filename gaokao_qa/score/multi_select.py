@@ -12,15 +12,18 @@ from gaokao_qa.questions import Question
 MAX_OPTIONS = 12
 _TRUST = 1.3  # in the single-choice log odds: a little under the best on ①②③④ training questions, which it has seen
 _FLOOR = 1e-6
+_SAYS_TWO = ("双选", "双项", "有两项", "两个正确")
+_DECAY = 0.6  # each further right option is this much less likely
+_WEIGHT_OF_ONE = 0.2  # where a single right option is allowed; two have _DECAY squared
 
 
 def size_prior(question: Question) -> Floats:
     """The chance of each number of right options, from 0 up, by what the question calls itself. We set these."""
     sizes, said = np.arange(len(question.options) + 1), f"{question.type or ''} {question.stem}"
-    if "双选" in said or "双项" in said or "有两项" in said or "两个正确" in said:
+    if any(words in said for words in _SAYS_TWO):
         return np.asarray(sizes == 2, float)
     may_be_one = "不定项" in said or "可多选" in said or len(question.options) < 3
-    weights = np.where(sizes >= 2, 0.6**sizes, (sizes == 1) * may_be_one * 0.2)
+    weights = np.where(sizes >= 2, _DECAY**sizes, (sizes == 1) * may_be_one * _WEIGHT_OF_ONE)
     weights[-1] /= 2  # setters seldom make every option right
     return np.asarray(weights / weights.sum())
 

@@ -9,7 +9,8 @@ from gaokao_qa.common.probability import Floats
 from gaokao_qa.text import codes, fold
 
 BITS = 18
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # of Fibonacci hashing
+_LENGTH_DAMPING = 0.35  # a claim with n n-grams gives each the value n ** -this
 
 
 def ngrams(claims: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
@@ -26,4 +27,4 @@ def ngrams(claims: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64],
     every = np.sort(np.concatenate(cells))
     distinct = every[np.append(True, every[1:] != every[:-1])]  # several times as fast as np.unique
     rows, columns = distinct >> BITS, distinct & (2**BITS - 1)
-    return rows, columns, np.bincount(rows)[rows].astype(float) ** -0.35
+    return rows, columns, np.bincount(rows)[rows].astype(float) ** -_LENGTH_DAMPING

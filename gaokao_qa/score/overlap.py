@@ -21,7 +21,9 @@ from gaokao_qa.text import codes, fold, pieces_of, sentence_spans
 
 Places = NDArray[np.int64]
 Edges = tuple[int, ...]
-_ACROSS_WORDS, _ONE_CHARACTER = 0.4, 0.5  # weights, against 1 for a pair within a word
+# A term's weight, against 1 for a word of two characters.
+_IN_LONGER_WORD, _ONE_CHARACTER = 0.75, 0.5
+_WEAK_PAIR = 0.4  # across two words, or within a Latin word or a number; it counts only if some page has it
 
 
 class _Text(NamedTuple):
@@ -74,13 +76,20 @@ class Matcher:
                 before = ""
                 continue
             if before:
-                found.setdefault(before + word[0], _ACROSS_WORDS)
+                found.setdefault(before + word[0], _WEAK_PAIR)
             if len(word) == 1:
                 found[word] = _ONE_CHARACTER
             for at in range(len(word) - 1):
-                found[word[at : at + 2]] = 1 if len(word) == 2 else 0.75 if word[at] > "z" else 0.4
+                found[word[at : at + 2]] = _pair_weight(word, at)
             before = word[-1]
         return found
+
+
+def _pair_weight(word: str, at: int) -> float:
+    """Of the pair of characters at a place in a word."""
+    if len(word) == 2:
+        return 1
+    return _IN_LONGER_WORD if word[at] > "z" else _WEAK_PAIR
 
 
 class _TermFinder:
@@ -121,7 +130,7 @@ class Overlap:
         for row, bag in zip(self.plain_weights, bags, strict=True):
             row[[column[term] for term in bag]] = list(bag.values())
         self.weights: Floats = self.plain_weights * idf(self.index.size, self.frequencies)
-        self.weights[(self.plain_weights == _ACROSS_WORDS) & (self.frequencies == 0)] = 0
+        self.weights[(self.plain_weights == _WEAK_PAIR) & (self.frequencies == 0)] = 0
 
         # The passages are searched as one text.
         self._read = read = [matcher.text(passage) for passage in passages]
@@ -179,7 +188,7 @@ class Overlap:
 
     def _only_within(self, stretches: list[Edges]) -> Floats:
         """The part of `held` that occurs nowhere in its sentence but within these stretches of the passages."""
-        is_within = self._joined(stretches).searchsorted(self._places, "right") & 1 == 1
+        is_within = self._joined(stretches).searchsorted(self._places, "right") % 2 == 1  # past a start, not its end
         found = np.zeros(self.held.shape)
         found.put(self._cells[is_within], 1)
         found.put(self._cells[~is_within], 0)

@@ -9,14 +9,16 @@ from gaokao_qa.common.probability import Floats
 from gaokao_qa.score.dates import Span
 
 _HORIZON = 2100
+_NEAREST = 30  # years before the horizon; later dates count as this one
 _NO_DATE = (np.nan, np.nan)
 _TOLERANCE = 0.04  # about 7 years in the 1930s, and 50 in the Tang
+_HALF_PRECISE = 8 * _TOLERANCE  # the length of a span whose precision is a half
 
 
 def on_scale(spans: Sequence[Span | None]) -> Floats:
     """Rows of (first, last) on a scale where recent years are longer; NaN for no date."""
     years = np.fromiter(chain.from_iterable([span or _NO_DATE for span in spans]), float).reshape(-1, 2)
-    return np.asarray(-np.log(np.maximum(_HORIZON - years, 30)))
+    return np.asarray(-np.log(np.maximum(_HORIZON - years, _NEAREST)))
 
 
 def relation(dates: Floats, period: Floats) -> Floats:
@@ -33,7 +35,7 @@ def relation(dates: Floats, period: Floats) -> Floats:
 
 def precision(dates: Floats) -> Floats:
     """1 for a single year, falling towards 0 for a long age or no date."""
-    return _or_zero(1 / (1 + (dates[:, 1] - dates[:, 0]) / (8 * _TOLERANCE)))
+    return _or_zero(1 / (1 + (dates[:, 1] - dates[:, 0]) / _HALF_PRECISE))
 
 
 def _or_zero(values: Floats) -> Floats:

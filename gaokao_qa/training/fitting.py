@@ -18,6 +18,11 @@ from gaokao_qa.score.signals import Signals
 
 NETWORKS, _HIDDEN = 3, 32
 _STEPS, _BATCH, _EPOCHS = 500, 256, (6, 30)  # longer training gains nothing on unseen questions
+_LEARNING_RATE = 0.002
+_PENALTY_TIMES_ROWS, _MOST_PENALTY = 3e4, 20  # of a network's weights: the fewer the claims, the higher
+_CLIPPED_AT = 5  # standard deviations from an input's mean
+_WORDING_C = 0.3  # scikit-learn's inverse penalty
+_WORDING_STEPS = 128  # in a unit of weight: coarse, so that the file is small
 _PULL = 2.0  # of the mix towards its prior
 
 
@@ -68,21 +73,22 @@ class Claims:
         signs = np.resize([1.0, -1.0], len(pairs))
         differences = sparse.diags_array(signs) @ (self._wording[true] - self._wording[false])
         weights = np.zeros(2**BITS, np.float16)
-        fitted = LogisticRegression(C=0.3, fit_intercept=False).fit(differences, signs).coef_[0]
-        weights[self._ngrams] = np.round(fitted * 128) / 128  # coarse, so that the file is small
+        fitted = LogisticRegression(C=_WORDING_C, fit_intercept=False).fit(differences, signs).coef_[0]
+        weights[self._ngrams] = np.round(fitted * _WORDING_STEPS) / _WORDING_STEPS
         return weights
 
 
 def _fit_network(inputs: Any, truths: Any, count: int) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Several small networks side by side as one, with the inputs' scaling folded into their weights."""
     mean, spread = inputs.mean(0), np.maximum(inputs.std(0), 1e-3)
-    low, high = np.maximum(inputs.min(0), mean - 5 * spread), np.minimum(inputs.max(0), mean + 5 * spread)
+    low = np.maximum(inputs.min(0), mean - _CLIPPED_AT * spread)
+    high = np.minimum(inputs.max(0), mean + _CLIPPED_AT * spread)
     scaled = (inputs.clip(low, high) - mean) / spread
     epochs = int(np.clip(_STEPS * _BATCH // len(inputs), *_EPOCHS))
     settings = {
-        "alpha": min(3e4 / len(inputs), 20),
+        "alpha": min(_PENALTY_TIMES_ROWS / len(inputs), _MOST_PENALTY),
         "batch_size": min(_BATCH, len(inputs)),
-        "learning_rate_init": 0.002,
+        "learning_rate_init": _LEARNING_RATE,
     }
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         networks = [

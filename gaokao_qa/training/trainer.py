@@ -32,16 +32,16 @@ class Training:
     @property
     def accuracy(self) -> float:
         """By cross-validation."""
-        return float(
-            np.mean([it.key == found.argmax() for it, found in zip(self.examples, self.held_out, strict=True)])
-        )
+        return self._share_right(self.held_out)
 
     def accuracy_of(self, other: Ranker) -> float:
         """Another ranker's accuracy on the same examples."""
         columns = other.columns_of_each([it.signals for it in self.examples])
-        return float(
-            np.mean([it.key == (own @ other.mix).argmax() for it, own in zip(self.examples, columns, strict=True)])
-        )
+        return self._share_right([own @ other.mix for own in columns])
+
+    def _share_right(self, scores: Sequence[Floats]) -> float:
+        marks = [it.key == own.argmax() for it, own in zip(self.examples, scores, strict=True)]
+        return float(np.mean(marks))
 
 
 def train(

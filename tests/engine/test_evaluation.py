@@ -48,6 +48,11 @@ def test_calibration_by_hand():
     assert paired([True], [True])["p"] == 1
 
 
+def test_coverage_counts_exactly_that_share():
+    marks = [True] * 55 + [False] * 45  # in floating point, 0.55 * 100 is over 55
+    assert [0.55, 1.0] in calibration([1 - at / 100 for at in range(100)], marks)["coverage"]
+
+
 def test_every_question_counts(evaluation):
     best = evaluation.figures["methods"]["best"]
     assert (best["correct"], best["questions"], best["status"]["unsupported"]) == (2, 4, 1)
