@@ -11,7 +11,7 @@ from eval import reproduce
 from gaokao_qa import InputError, Question, __version__
 from gaokao_qa.questions import read_questions
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def gkhmc_like(path, count):
