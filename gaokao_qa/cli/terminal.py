@@ -46,11 +46,11 @@ def say_json(value: Any) -> None:
 
 def with_progress(answers: Iterator["Answer"], total: int) -> Iterator["Answer"]:
     """The same answers, counted by a bar if someone is watching."""
-    if not sys.stderr.isatty():
-        return answers
-    from tqdm import tqdm
+    if sys.stderr.isatty():
+        from tqdm import tqdm
 
-    return iter(tqdm(answers, total=total, unit=" questions"))
+        answers = iter(tqdm(answers, total=total, unit=" questions"))
+    return answers
 
 
 def say_table(rows: Sequence[Sequence[str]], title: str | None = None, *, is_cut_to_fit: bool = False) -> None:
