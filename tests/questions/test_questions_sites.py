@@ -96,11 +96,12 @@ def test_an_explanation_comes_back_whole_from_word(explanation):
     [
         "【解析】" + "一、选择题" * 2000,
         "题号\t" + "9" * 5000,
+        "答案：1—2：BC；3—A.4：DA",
         "答案" + " " * 100_000 + "：B",
         "<table><tr><th>题干<th>A" + '<td colspan="999">' * 5000 + "<th>B<tr><td>甲</table>",
         json.dumps({"stem": "甲", "options": ["乙", "丙"], "explanation": "\ud800"}),
     ],
-    ids=["headings", "digits", "spaces", "spans", "half a character"],
+    ids=["headings", "digits", "keys", "spaces", "spans", "half a character"],
 )
 def test_odd_input_is_refused_with_a_message(text):
     with pytest.raises(InputError):

@@ -20,7 +20,7 @@ _GIFT = re.compile(
 )
 _ASIDE = re.compile(r"(?m)^[ \t]*+(?://.*+|\$CATEGORY:(?P<category>.*+))")
 _PARAGRAPH = re.compile(r"(?m)^[ \t]*+\S.*+(?:(?<!\})\n[ \t]*+\S.*+)*+")  # up to a blank line, or a closing brace
-_QUESTION = re.compile(r"(?s)\s*+(?:::(?P<name>.*?)::)?+(?P<before>[^{}]*+)\{(?P<answers>[^{}]*+)\}(?P<after>[^{}]*+)")
+_QUESTION = re.compile(r"(?s)\s*+(?>::(?P<name>.*?)::|)(?P<before>[^{}]*+)\{(?P<answers>[^{}]*+)\}(?P<after>[^{}]*+)")
 _ANSWER = re.compile(r"(?P<sign>[=~])\s*+(?:%(?P<weight>-?\d+(?:\.\d+)?)%)?(?P<text>[^=~#]*+)(?:#[^=~]*+)?")
 _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _TRUTH = {"T": "正确", "TRUE": "正确", "F": "错误", "FALSE": "错误"}

@@ -11,7 +11,9 @@ _RUN = re.compile(
     r"[第(【\[]?(\d{1,6}) ?(?:[-~—–至到]{1,2} ?(\d{1,6})题?[\s.:、)】\]]*+([A-H](?:[ ,、]*+[A-H])*+)"
     r"|题?[\s|.:、)】\]\-—=]*+\(?([A-H](?:[,、]?[A-H])*+)\)?)"
 )
-_LIST = re.compile(rf"{_HEADING}\|?\s*+(?:{_RUN.pattern}[\s,;。.、|/]*+)++")
+# Python's re can crash on a capturing group inside a possessive repeat.
+_UNCAPTURED_RUN = re.sub(r"\((?=\\d|\[A-H)", "(?:", _RUN.pattern)
+_LIST = re.compile(rf"{_HEADING}\|?\s*+(?:{_UNCAPTURED_RUN}[\s,;。.、|/]*+)++")
 BARE_KEYS = re.compile(r"[A-H]++(?:[\s,，、;；]++[A-H]++)*+[。.]?")  # in the questions' order, without numbers
 _SMALL_LETTERS = re.compile(r"(?:\d{1,3}[.、] ?[a-d]{1,4}(?:\s++|$)){2,}+|(?:\d{1,3}[-~]\d{1,3}[ :]*+[a-d]{3,}+\s*+)++")
 _MAY_BE_KEYS = re.compile(r"[\W\da-dA-HＡ-Ｈ_一二三单多项选择题参考标准答案第至到号目次序]++")
