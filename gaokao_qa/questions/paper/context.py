@@ -18,7 +18,7 @@ _NUMBER_CELLS = re.compile(r"\d{1,3}(?:\t\d{1,3})++")
 _KEY_CELLS = re.compile(r"[A-H]++(?:\t[A-H]++)++")
 _KEY_CELL = re.compile("[A-H]{1,6}")
 _NEXT_KEY = re.compile(r"(?<=[\s。；;√×对错])(\d{1,3})[.．、](?!\d)")
-_TYPED_STEM = re.compile(r"[【\[](?:单选|多选|判断|填空|简答)题[】\]](?!\s*[(（]?[共本每\d]).{4}")
+_TYPED_STEM = re.compile(r"[【\[](?:单选|多选|判断|填空|简答)题[】\]](?!\s*[(（]?[共本每\d]|.{0,8}[各小]题).{4}")
 _GROUP_EXPLANATION = re.compile(r"(【(?:解析|详解)】)\s*(\d{1,3}[.．、])(.*)")
 _NEAR_EDGE = 0.88
 
@@ -49,13 +49,17 @@ def classify(texts: Iterable[str]) -> tuple[list[Line], float]:
 def _with_typed_numbered(lines: list[Line]) -> list[Line]:
     """A stem that opens with its type, as in 【判断题】…, starts a question, under any bare number above it."""
     kept: list[Line] = []
-    number = 0
+    number, in_stem, is_untyped = 0, False, False
     for line in lines:
-        above = kept[-1] if kept else Line(0, "")
-        if _TYPED_STEM.match(line.text) and (above.number is None or above.rest):
-            number = int(kept.pop().text) if re.fullmatch(r"\d{1,3}", above.text) else number + 1
+        is_typed = _TYPED_STEM.match(line.text)
+        if is_typed and in_stem and is_untyped:  # its number stands above it
+            line.kind = ""
+        elif is_typed:
+            number = int(kept.pop().text) if kept and re.fullmatch(r"\d{1,3}", kept[-1].text) else number + 1
             line = read_line(line.at, f"{number}. {line.text}")
-        number = line.number or number
+        if line.number is not None:
+            number, is_untyped = line.number, not _TYPED_STEM.match(line.rest)
+        in_stem = (in_stem or line.number is not None) and not (line.has_label or line.has_note)
         kept.append(line)
     return kept
 

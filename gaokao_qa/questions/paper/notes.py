@@ -86,6 +86,7 @@ _TYPE_NOTE = re.compile(r" ?(?:[单多]选|[一-鿿]{0,6}\|)")  # which a site m
 _TRUTH = r"[(（]\s*+([√✓✔×✗✘对错]|正确|错误)\s*+[)）]"
 _TYPED_TRUTH = re.compile(rf"\A{_TRUTH}|{_TRUTH}(?=[。．.]?\Z)")
 _POINTS = re.compile(r"[(（]\s?(?:本小?题)?(?:满分|共)?(\d{1,2}(?:\.\d)?)\s?分\s?[)）]")
+_AFTER_POINTS = re.compile(r"[ 。]*+(?:\n|$|[(（]\s*+[)）]|A[.．、])")
 # 组卷网 gives each of its five levels as a share of right answers, so that higher is easier.
 _ZUJUAN_LEVELS = {"0.94": "容易", "0.85": "较易", "0.65": "适中", "0.4": "较难", "0.15": "困难"}
 _STEM_END = re.compile(r"[ 。．.？?：:]*+(?:\n|①|$)")
@@ -214,7 +215,8 @@ def typed_points(text: str) -> float | None:
         return None
     parts = [part.start() for part in PART.finditer(text)]
     if not parts:
-        return float(marks[0][1]) if len(marks) == 1 else None
+        ends_stem = _AFTER_POINTS.match(text, marks[0].end())
+        return float(marks[0][1]) if len(marks) == 1 and ends_stem else None
     if marks[0].start() < parts[0]:
         return float(marks[0][1])
     return sum(float(mark[1]) for mark in marks) if len(marks) == len(parts) else None

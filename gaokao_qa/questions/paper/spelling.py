@@ -15,13 +15,14 @@ _REPLACED = _INVISIBLE | _RADICALS
 _ODD = re.compile(f"[{''.join(map(chr, _REPLACED))}]")
 _MAY_CHANGE = re.compile(
     r"[$\\\[［*√✓✔×○◯□☐✅\U0001f300-\U0001faff]|【选项|菁优|解析|详解|\d +[\d.．、]"
-    r"|选题?[)）】]|答案】|[(的]答案|^(?:.、\s?\d|[★☆]|[(（【]\d{4}|[A-H]{1,4}\s+\d)"
+    r"|[选题][)）】]|答案】|[(的]答案|^(?:.、\s?\d|[★☆]|[(（【]\d{4}|[A-H]{1,4}\s+\d)"
 )
 _GROUP_KEYS = r"(?:\d{1,3}[.．、] ?[A-H]{1,4}\s*+){2,9}"
-_FORM_TYPE = re.compile(r"\[(?:单选|多选|判断)题\] ?\*? *$")
+_MOST_FORM_OPTIONS = 8
+_FORM_TYPE = re.compile(r"[^\d\s.．、] ?\[(?:单选|多选|判断)题\] ?\*? *$")
+_FIRST_OPTION = re.compile(r"\s*[○◯□☐]? ?[(（]?A[.．、)）]")
 _AFTER_FORM_OPTIONS = re.compile(
-    r"\s*$|\d{1,3}[.．、](?!\d)|[○◯□☐]? ?[(（]?A[.．、)）]"
-    r"|.{0,3}(?:答案|解析)[:：】]|.*\[..题\]"
+    rf"\s*$|\d{{1,3}}[.．、](?!\d)|{_FIRST_OPTION.pattern}|.{{0,3}}(?:答案|解析)[:：】]|.*\[..题\]"
 )
 
 
@@ -60,7 +61,7 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         (r"^【\d{1,3}[-~～]\d{1,3}题答案】", ""),
         (r"(?<!\S)(\d{1,3})[-~～—](\d{1,3})[\s:：.．、]*+([√×][√× ]++)", _numbered_truths),
         # a type before the number, as 菁优网 has it, or after the stem, as 问卷星 does
-        (r"^([(（【][单多双]选题?[)）】]) ?(\d{1,3}[.．、])(?!\d\D)", r"\2\1"),
+        (r"^([(（【](?:[单多双]选题?|判断题|填空题)[)）】]) ?(\d{1,3}[.．、])(?!\d\D)", r"\2\1"),
         (r"^(\d{1,3}[.．、])(.*)(\[(?:单选|多选|判断|填空|简答)题\]) ?\*? *$", r"\1\3\2"),
         (
             r"^([★☆]++|[(（【]\d{4}[^)）】]{0,24}[)）】]) ?(\d{1,3}[.．、])(?!\d\D)",
@@ -91,11 +92,13 @@ def respelt(text: str) -> str:
 
 def with_form_labels(texts: Iterable[str]) -> Iterator[str]:
     """The lines, with letters before the options that 问卷星 lists bare under a stem that ends in [单选题]."""
-    letters = iter("")
-    for text in texts:
-        letter = next(letters, "")
-        if letter and not _AFTER_FORM_OPTIONS.match(text):
-            yield f"{letter}. {text.lstrip('○◯□☐ ')}"
-        else:
-            letters = iter(LETTERS if "题]" in text and _FORM_TYPE.search(text[-20:]) else "")
-            yield text
+    bare: list[str] | None = None  # the lines under such a stem
+    for text in [*texts, ""]:
+        if bare is not None and not _AFTER_FORM_OPTIONS.match(text):
+            bare.append(text)
+            continue
+        if bare and 1 < len(bare) <= _MOST_FORM_OPTIONS and not _FIRST_OPTION.match(text):
+            bare = [f"{letter}. {option.lstrip('○◯□☐ ')}" for letter, option in zip(LETTERS, bare, strict=False)]
+        yield from bare or ()
+        bare = [] if "题]" in text and _FORM_TYPE.search(text[-20:]) else None
+        yield text
