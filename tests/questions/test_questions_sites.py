@@ -129,3 +129,8 @@ def test_each_question_of_a_group_gets_its_share_of_the_explanation(text):
 def test_a_row_for_each_option(row):
     (question,) = read(f"题目,选项,答案\n秦朝实行,A.分封制,B\n{row}", "bank.csv")
     assert (question.options, question.answer) == ({"A": "分封制", "B": "郡县制"}, "B")
+
+
+def test_a_passage_may_end_the_paragraph_of_an_explanation():
+    first, second = read(f"1.{CHOICE}【答案】B\n【解析】废分封。\v某地多雨。据此完成第2题。\n2.题干\t{CHOICE}")
+    assert (first.explanation, second.stem) == ("废分封。", "某地多雨。据此完成第2题。\n秦朝实行（ ）")

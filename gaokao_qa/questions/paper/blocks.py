@@ -234,8 +234,11 @@ class Cutter:
             self._point, self._point_mark = (1, point[1].replace("．", ".")) if point else (0, "")
 
     def _finish_paragraph(self, block: Block) -> None:
-        """The rest of a note's own paragraph is no passage, whatever it says."""
-        block.lines += [line.text for line in self._loose if line.at == block.notes_at]
+        """The rest of a note's own paragraph is no passage, unless it ends by naming the next questions."""
+        rest = [line.text for line in self._loose if line.at == block.notes_at]
+        if any(map(cue_in, [text for text in rest if text and not _PICTURES.fullmatch(text)][-1:])):
+            return
+        block.lines += rest
         self._loose = [line for line in self._loose if line.at != block.notes_at]
 
     def _close(self, *, wanted: bool = False, following: str = "") -> list[Line]:
