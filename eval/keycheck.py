@@ -1,7 +1,8 @@
 """Chooses the key check's threshold on the development set and measures it on the test set.
 
-python -m eval.keycheck [--reader encoder | --reader local --llm-model MODEL]
+python -m eval.keycheck [--reader encoder | --reader local [--llm-model MODEL]]
 
+Without a MODEL, `local` is the outputs that results/llm.json keeps.
 It writes that reader's part of results/keycheck.json, and of the package's keycheck.json that users are shown.
 """
 
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from eval import data
 from eval.docs import fill
+from eval.llm.kept import KeptReader
 from gaokao_qa.answer import Answer
 from gaokao_qa.cli.readers import reader_named
 from gaokao_qa.engine import Engine
@@ -99,7 +101,8 @@ def _row(results: dict[str, Any]) -> list[str]:
 
 def main(reader: str = "none", llm_model: str | None = None) -> None:
     """Choose, measure, save and print."""
-    engine, second = Engine.open("starter"), reader_named(reader, None, llm_model)
+    engine = Engine.open("starter")
+    second = KeptReader() if reader == "local" and not llm_model else reader_named(reader, None, llm_model)
     development, test = Trial.of(engine, data.development(), second), Trial.of(engine, data.test(), second)
     threshold = development.threshold()
     setting: dict[str, Any] = {"threshold": threshold, "planted_rate": PLANTED_RATE, "index": engine.index.name}

@@ -1,12 +1,14 @@
 """Fits the local reader's mix and measures it. The reader's cache keeps each output, so a run that is stopped resumes.
 
-python -m eval.llm fit MODEL         on the development set; writes the shipped mix
-python -m eval.llm test MODEL        on the test set
+python -m eval.llm fit [MODEL]       on the development set; writes the shipped mix
+python -m eval.llm test [MODEL]      on the test set
 python -m eval.llm subjects MODEL    on samples of the other subjects
+
+Without a MODEL, the outputs that results/llm.json keeps are used.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import orjson
@@ -16,33 +18,42 @@ from tqdm import tqdm
 from eval import data
 from eval.accuracy import OTHER_SETS
 from eval.docs import fill
+from eval.llm.kept import RESULTS, KeptReader, written
 from eval.llm.strengths import strengths
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
 from gaokao_qa.evaluation.tables import with_interval
 from gaokao_qa.questions import Question, read_questions
 from gaokao_qa.score.readers.llm.mix import SHIPPED
-from gaokao_qa.score.readers.llm.reader import is_readable
+from gaokao_qa.score.readers.llm.reader import ModelReader, is_readable
 from gaokao_qa.score.readers.local import LocalReader
 from gaokao_qa.training.mixing import train_mix
 
-PAGE, RESULTS = "llm.md", "llm"
+PAGE = "llm.md"
 RANKER, CLOSED, OPEN, MIXED = "ranker alone", "model alone, closed book", "model alone, with evidence", "mixed"
 app = typer.Typer(pretty_exceptions_enable=False)
+Model = Annotated[str | None, typer.Argument()]
 
 
-def measure(questions: Sequence[Question], model: str, threads: int | None) -> dict[str, Any]:
-    """Each way of answering, and what the mix gains on it. The model alone has its letter bias removed."""
-    engine, reader = Engine.open("starter"), LocalReader(model, threads=threads)
-    closed = LocalReader(model, closed_book=True, threads=threads)
+def readers(model: str | None, threads: int | None) -> tuple[ModelReader, ModelReader]:
+    """One that is given the evidence, and one that is not."""
+    if not model:
+        return KeptReader(), KeptReader(closed_book=True)
+    reader, closed = (LocalReader(model, closed_book=is_closed, threads=threads) for is_closed in (False, True))
     closed.model = reader.model  # loaded once
+    return reader, closed
+
+
+def measure(questions: Sequence[Question], model: str | None, threads: int | None) -> dict[str, Any]:
+    """Each way of answering, and what the mix gains on it. The model alone has its letter bias removed."""
+    engine, (reader, closed) = Engine.open("starter"), readers(model, threads)
     answers = list(engine.answer_all(questions))
     chances: dict[str, list[Any]] = {RANKER: [list(answer.scores.values()) for answer in answers]}
     outputs = {}
     for name, alone in ((OPEN, reader), (CLOSED, closed)):
         verdicts = list(map(alone.verdict, tqdm(questions, name), answers))
         chances[name] = [alone.mix.chances(None, verdict) for verdict in verdicts]
-        outputs[name] = [" ".join(f"{chance:.3g}" for chance in verdict.chances) for verdict in verdicts]
+        outputs[name] = list(map(written, verdicts))
     mixed = list(engine.answer_all(questions, reader=reader))
     chances[MIXED] = [list(answer.scores.values()) for answer in mixed]
 
@@ -73,13 +84,16 @@ def _keep(part: str, figures: Any) -> None:
 
 
 @app.command()
-def fit(model: str, family: str = "smollm3-3b", threads: int | None = None) -> None:
+def fit(model: Model = None, family: str = "smollm3-3b", threads: int | None = None) -> None:
     """`family` is how the names of the models that get this mix begin."""
-    done = train_mix(Engine.open("starter"), data.development(), LocalReader(model, threads=threads), progress=True)
+    questions, (reader, _) = data.development(), readers(model, threads)
+    done = train_mix(Engine.open("starter"), questions, reader, progress=True)
+    outputs = {it.id: [written(case.verdict)] for it, case in zip(questions, done.cases, strict=True)}
     mixes = orjson.loads(SHIPPED.read_bytes()) | {family: done.mix}
     SHIPPED.write_bytes(orjson.dumps(mixes, option=orjson.OPT_APPEND_NEWLINE))
     simulated = strengths(done.cases)
-    _keep("development", done.accuracies | {"questions": len(done.cases), "mix": done.mix, "strengths": simulated})
+    found = {"questions": len(done.cases), "mix": done.mix, "strengths": simulated, "outputs": outputs}
+    _keep("development", done.accuracies | found)
     rows = [
         ["yes" if it["logprobs"] else "no", *(f"{it[name]:.1%}" for name in ("alone", "unfitted", "refitted"))]
         for it in simulated
@@ -88,7 +102,7 @@ def fit(model: str, family: str = "smollm3-3b", threads: int | None = None) -> N
 
 
 @app.command()
-def test(model: str, threads: int | None = None) -> None:
+def test(model: Model = None, threads: int | None = None) -> None:
     """The 445 held-out history questions."""
     _keep("test", figures := measure(data.test(), model, threads))
     rows = [

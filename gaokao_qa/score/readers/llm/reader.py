@@ -93,7 +93,8 @@ class ModelReader:
         given = self._given(question, answer, self.model.evidence_characters)
         if not isinstance(self.model, ScoredModel):
             return self._chosen(question, given)
-        if (logic := analyse(question)).kind == "combination" and logic.sign > 0:
+        if is_judged_by_statements(question):
+            logic = analyse(question)
             prompts = (statement_prompt(question, given, statement) for statement in logic.claims)
             judged = [self._kept(prompt, partial(self.model.judge, prompt, self._check), float) for prompt in prompts]
             return Verdict(softmax(logic.by_option(np.array(judged))).tolist(), "statements")
@@ -161,6 +162,12 @@ class ModelReader:
 def is_readable(answer: Answer) -> bool:
     """Whether it is a choice of one option, and not the solver's."""
     return bool(answer.scores) and answer.kind not in ("math", "multi")
+
+
+def is_judged_by_statements(question: Question) -> bool:
+    """Whether it asks which of its ①②③ statements hold."""
+    logic = analyse(question)
+    return logic.kind == "combination" and logic.sign > 0
 
 
 def _with_prose(answer: Answer, prose: str, given: list[Evidence]) -> Answer:
