@@ -83,8 +83,11 @@ def _show(analysis: "Analysis") -> None:
 
     students = ([str(it.rank), it.id, it.name, f"{it.score:g}"] for it in analysis.students)
     say_table([["rank", "id", "name", "score"], *students], f"Out of {analysis.full_marks:g}")
-    items = ([str(it.id), shown(it.correct_rate, ".0%"), shown(it.discrimination, ".2f")] for it in analysis.items)
-    say_table([["question", "correct", "discrimination"], *items], f"KR-20: {shown(analysis.reliability, '.2f')}")
+    items = [["question", "correct", "points earned", "discrimination"]]
+    for it in analysis.items:
+        rates = [shown(rate, ".0%") for rate in (it.shown_correct_rate, it.score_rate)]
+        items.append([str(it.id), *rates, shown(it.discrimination, ".2f")])
+    say_table(items, f"KR-20: {shown(analysis.reliability, '.2f')}")
     for it in analysis.items:
         if it.suspect_key:
             opinion = (

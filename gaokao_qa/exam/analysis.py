@@ -64,6 +64,11 @@ class ItemResult:
     engine_answer: str | None = None
     engine_confidence: float | None = None
 
+    @property
+    def shown_correct_rate(self) -> float | None:
+        """None for an essay, which is neither right nor wrong, and on which hardly anyone has full marks."""
+        return None if self.kind == "essay" else self.correct_rate
+
 
 @dataclass
 class Analysis:

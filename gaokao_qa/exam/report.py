@@ -10,7 +10,7 @@ import orjson
 from matplotlib.axes import Axes
 from openpyxl import Workbook
 
-from gaokao_qa.common.plotting import svg_plot
+from gaokao_qa.common.plotting import label_dots, svg_plot
 from gaokao_qa.exam.analysis import Analysis, ItemResult
 from gaokao_qa.export.output import printable
 from gaokao_qa.export.table import Share, fill_sheet, workbook_bytes
@@ -20,6 +20,8 @@ Table = list[list[object]]  # the first row is the headings
 FILES = ("report.html", "results.xlsx", "results.json")
 KINDS = {"single": "单选", "multi": "多选", "true_false": "判断", "fill_in": "填空", "essay": "主观题"}
 _WEAK_DISCRIMINATION = 0.2
+_BLUE, _RED = "#3b6ea5", "#c0392b"
+_BARS = 20  # about, in the histogram
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("gaokao_qa.exam"), autoescape=True)
 
 
@@ -98,7 +100,7 @@ def _items(analysis: Analysis) -> Table:
     headings = ["题号", "题型", "分值", "答案", "正确率", "得分率", "未答", "区分度", "用时（秒）", "所属课", *model]
     table: Table = [[*headings]]
     for it in analysis.items:
-        rates = map(_share, (it.correct_rate, it.score_rate, it.blank_rate))
+        rates = map(_share, (it.shown_correct_rate, it.score_rate, it.blank_rate))
         hardness = -it.intercept / it.slope if it.slope and it.intercept is not None else None
         row = [it.id, KINDS[it.kind], it.points, None if it.kind == "essay" else it.key, *rates]
         row += [_two_places(it.discrimination), it.seconds, _lesson_title(it.lesson)]
@@ -129,20 +131,24 @@ def plot(analysis: Analysis, caption: str) -> bytes:
 
 
 def _draw_scores(axes: Axes, analysis: Analysis) -> None:
-    step = max(round(analysis.full_marks / 20), 1)
+    step = max(round(analysis.full_marks / _BARS), 1)
     edges = np.arange(-0.5, analysis.full_marks + step, step)
-    axes.hist([student.score for student in analysis.students], edges.tolist(), color="#3b6ea5", rwidth=0.9)
+    axes.hist([student.score for student in analysis.students], edges.tolist(), color=_BLUE, rwidth=0.9)
     axes.locator_params(integer=True)
 
 
 def _draw_items(axes: Axes, analysis: Analysis) -> None:
-    for number, it in enumerate(analysis.items, 1):
+    """Suspect keys are labelled first, so they are never crowded out. An id in Chinese gives way to its place."""
+    labels = []
+    for number, it in sorted(enumerate(analysis.items, 1), key=lambda pair: not pair[1].suspect_key):
         if it.score_rate is not None and it.discrimination is not None:
-            place, label = (it.score_rate, it.discrimination), str(it.id if str(it.id).isascii() else number)
-            axes.scatter(*place, 18, "#c0392b" if it.suspect_key else "#3b6ea5")
-            axes.annotate(label, place, (3, 3), textcoords="offset points", fontsize=8, parse_math=False)
+            place = (it.score_rate, it.discrimination)
+            axes.scatter(*place, s=18, color=_RED if it.suspect_key else _BLUE, zorder=3 if it.suspect_key else 2)
+            labels.append((str(it.id if str(it.id).isascii() else number), place))
     axes.axhline(_WEAK_DISCRIMINATION, color="grey", linestyle="--", linewidth=0.8)
     axes.set_xlim(0, 1.02)
+    axes.margins(y=0.1)
+    label_dots(axes, labels)
 
 
 # By their captions, which hold their Chinese, since Matplotlib has no font for it.

@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,8 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from typer.testing import CliRunner
 
 from gaokao_qa import InputError, Question
@@ -16,7 +19,7 @@ from gaokao_qa.cli import app
 from gaokao_qa.exam.analysis import analyse_scripts
 from gaokao_qa.exam.class_list import read_class_list
 from gaokao_qa.exam.marking import Script, credit, earned, kind_of
-from gaokao_qa.exam.report import report_files
+from gaokao_qa.exam.report import DRAWINGS, report_files, tables
 from gaokao_qa.exam.sheet import read_sheet
 from gaokao_qa.exam.statistics import fit_item_response
 from gaokao_qa.export import table_bytes
@@ -261,3 +264,22 @@ def test_a_bad_key_does_not_stop_an_import_but_a_missing_question_does(tmp_path,
     result = CliRunner().invoke(app, ["bank", "import", paper_with(tmp_path, keys), *database])
     assert (result.exit_code == 0) == bool(added) and "paper.txt:" in result.stderr
     assert CliRunner().invoke(app, ["bank", "find", *database]).stdout.count("朝实行") == added
+
+
+def test_an_essay_has_a_score_rate_and_no_correct_rate():
+    essay = Question("简述商鞅变法的影响。", {}, type="简答题", extra={"points": 10})
+    analysis = analyse_scripts([essay], [Script("1", "甲", ["…"], {0: 4}), Script("2", "乙", ["…"], {0: 6})])
+    row = dict(zip(*tables(analysis)["试题分析"], strict=True))
+    assert (row["正确率"], row["得分率"]) == (None, 0.5)
+
+
+def test_no_label_of_the_scatter_plot_covers_another():
+    questions = [Question("题", {"A": "甲", "B": "乙"}, number, "A") for number in range(1, 25)]
+    draw = np.random.default_rng(0)
+    scripts = [Script(str(at), "生", list(draw.choice(["A", "B"], 8)) * 3) for at in range(30)]  # three dots a place
+    axes = Figure(layout="constrained").subplots()
+    list(DRAWINGS.values())[1](axes, analyse_scripts(questions, scripts))
+    axes.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(label) for label in axes.texts]  # without their leader lines
+    assert len(boxes) == len(questions)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
