@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import QQ, Poly, ring, sqrt
 
-from gaokao_qa.solver.expression import Expression, Irrational, Node, Value, check_size, evaluate, unknowns
+from gaokao_qa.solver.expression import ARITHMETIC, Expression, Irrational, Node, Value, check_size, evaluate, unknowns
 
 MAX_DEGREE = 4
 _RING, *_GENERATORS = ring("x,y", QQ)
@@ -77,7 +77,8 @@ def _ratio(expression: Expression, divisors: list[Any]) -> tuple[Any, Any]:
                 raise ZeroDivisionError("it divides by zero")
             divisors += [] if c.is_ground else [c]
             c, d = d, c
-        top, bottom = a * c if op in "*/" else a * d + b * c if op == "+" else a * d - b * c, b * d
+        top = a * c if op in "*/" else ARITHMETIC[op](a * d, b * c)
+        bottom = b * d
     else:
         raise ArithmeticError(f"{op} is out of place")
     if max(_degree(top), _degree(bottom)) > MAX_DEGREE:

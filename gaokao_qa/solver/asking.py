@@ -58,24 +58,15 @@ def unanswerable(problem: Problem) -> str | None:
     *facts, question = _CLAUSE.findall(problem.text) or [""]
     given = "".join(facts) + re.sub(f"(?:多少|几)(?:{UNIT}|钱)|今年|年龄", "", question)
     unit = problem.asked_unit
-    kind = (
-        "money"
-        if "多少钱" in question
-        else "岁"
-        if re.search("年龄是多|多大年|今年多大", question)
-        else dimension(unit)
-    )
+    kind = _asked_dimension(question, unit)
     has_units = all(quantity.unit or quantity.kind != "integer" for quantity in problem.quantities)
     if kind in _SOURCES and has_units and not re.search(_SOURCES[kind], given):
         return f"nothing in it gives the {'age' if kind == '岁' else kind} that it asks for"
     known, wanted = set(_NAME.findall("".join(facts))), set(_NAME.findall(question))
     if len(known) > 1 and wanted and not wanted & known and re.fullmatch(r"\D{2}(?:今年|有)(?:多少|几)\D*", question):
         return f"it says nothing about {min(wanted)}"
-    if (
-        clocks(problem.text)
-        and (re.search("几点|几时|什么时[候间]", question) or (unit in MEASURES and kind == "time"))
-        and len(clocks(problem.text)) > 1
-    ):
+    asks_time = re.search("几点|几时|什么时[候间]", question) or (unit in MEASURES and kind == "time")
+    if asks_time and len(clocks(problem.text)) > 1:
         return "its clock times fit no rule"
     thing = _ASKS_FOR_THING.fullmatch(question)
     if thing and not set(thing[1]) & set("".join(facts)) and all(map(_PLAIN_COUNT.fullmatch, facts)):
@@ -83,3 +74,9 @@ def unanswerable(problem: Problem) -> str | None:
     if re.search("几点|几时几分|哪一?年|星期几|几月几", question):
         return "it asks for a time or a date that no rule gives"
     return None
+
+
+def _asked_dimension(question: str, unit: str) -> str:
+    if "多少钱" in question:
+        return "money"
+    return "岁" if re.search("年龄是多|多大年|今年多大", question) else dimension(unit)

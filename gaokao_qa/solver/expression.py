@@ -103,7 +103,7 @@ def _parse_side(source: str) -> Expression:
 
 def apply(op: str, left: Fraction, right: Fraction) -> Fraction:
     """One exact operation. Raises ArithmeticError where it is undefined or past the bounds."""
-    if not (right if op in ("/", "mod") else left if op == "^" and right < 0 else True):
+    if (op in ("/", "mod") and not right) or (op == "^" and right < 0 and not left):
         raise ZeroDivisionError("it divides by zero")
     if op == "^" and right.denominator == 1 and abs(right) <= MAX_EXPONENT:
         value = left ** int(right)
@@ -199,10 +199,10 @@ def format_number(value: Fraction) -> str:
 
 def render(expression: Expression, spellings: Mapping[Fraction, str] | None = None) -> str:
     """Infix text that `parse` reads back, with numbers spelled as given."""
+    if isinstance(expression, str):
+        return expression
     if not isinstance(expression, Node):
-        return (
-            expression if isinstance(expression, str) else (spellings or {}).get(expression, format_number(expression))
-        )
+        return (spellings or {}).get(expression, format_number(expression))
     op, left, right = expression
     if op in FUNCTIONS:
         operands = [left] if op in ROUNDINGS else [left, right]

@@ -14,9 +14,10 @@ from gaokao_qa.solver.rules.working import Working, formula, in_two_units
 from gaokao_qa.solver.units import ratio
 
 _ASKS_SPAN = re.compile(r"(?:多少|几)个?(小时|时|分钟|分)(?:零?(?:多少|几)(分))?|多[长少]时间|多久")
+_NOT_A_PLAIN_SPAN = re.compile("追|相遇|[时分秒]针|提前|晚点|迟到|一周|星期|[快慢]")
 _ASKS_CLOCK = re.compile(r"几点|几时|什么时[候间刻]|时刻|多少时多少分")
 _ENDS = "到|结束|下课|放学|散场|完|关门|下班|醒|起床"
-_DATE = re.compile(rf"(?:(\d{{4}})年)?(?:({NUMBER})月)?({NUMBER})[日号]")
+_DATE = re.compile(rf"(?:(?P<year>\d{{4}})年)?(?:(?P<month>{NUMBER})月)?(?P<day>{NUMBER})[日号]")
 _WEEKDAYS = "一二三四五六日"
 _FIRST_YEAR = 500  # A smaller number of years is a duration, unless it follows 公元.
 _COMMON_YEAR = 2023
@@ -29,25 +30,18 @@ def _others(problem: Problem, times: list[Clock]) -> list[Quantity]:
 def time_between(problem: Problem) -> list[Working]:
     """How long it is from one clock time to another, less any rest; or the sum of two such spans."""
     times, asked = clocks(problem.text), _ASKS_SPAN.search(problem.text)
-    if (
-        len(times) not in (2, 4)
-        or not asked
-        or re.search("追|相遇|[时分秒]针|提前|晚点|迟到|一周|星期|[快慢]", problem.text)
-    ):
+    if len(times) not in (2, 4) or not asked or _NOT_A_PLAIN_SPAN.search(problem.text):
         return []
-    if (
-        re.search("到[校达]|结束", problem.text[: times[1].start])
-        and re.search("出发|开始", problem.text[times[1].start : asked.start()])
-        and len(times) == 2
-    ):
+    first_part, second_part = problem.text[: times[1].start], problem.text[times[1].start : asked.start()]
+    tells_the_end_first = re.search("到[校达]|结束", first_part) and re.search("出发|开始", second_part)
+    if tells_the_end_first and len(times) == 2:
         times.reverse()
     span = minutes_between(*times[:2])
     if len(times) == 4:
         span = Node("+", span, minutes_between(*times[2:]))
     for other in _others(problem, times):
-        if not (minutes := ratio(other.unit, "分钟")) or not re.search(
-            "(?:休息|停留?|午休)了?$", problem.text[: other.start]
-        ):
+        minutes, is_rest = ratio(other.unit, "分钟"), re.search("(?:休息|停留?|午休)了?$", problem.text[: other.start])
+        if not (minutes and is_rest):
             return []
         span = Node("-", span, scaled(other.value, minutes))
     if asked[2]:
@@ -78,20 +72,17 @@ def time_of_day(problem: Problem) -> list[Working]:
 def days_between(problem: Problem) -> list[Working]:
     """The days from one date to another. Both ends count if they are asked for in all, as for a holiday."""
     dates = list(_DATE.finditer(problem.text))
-    if (
-        len(dates) != 2
-        or problem.asked_unit != "天"
-        or not dates[0][2]
-        or re.search(r"\d", _DATE.sub("", problem.text))
-    ):
+    has_other_numbers = re.search(r"\d", _DATE.sub("", problem.text))
+    if len(dates) != 2 or problem.asked_unit != "天" or not dates[0]["month"] or has_other_numbers:
         return []
-    year = int(dates[0][1] or _COMMON_YEAR)
-    first, last = (int(read_number(date[2] or dates[0][2])) for date in dates)
+    start, end = dates
+    first, last = (int(read_number(date["month"] or start["month"])) for date in dates)
     months = range(first, last)
-    if not 1 <= first <= last <= 12 or (2 in months and not dates[0][1]) or dates[1][1] not in (None, dates[0][1]):
+    may_be_leap = 2 in months and not start["year"]
+    if not 1 <= first <= last <= 12 or may_be_leap or end["year"] not in (None, start["year"]):
         return []
-    terms = [calendar.monthrange(year, month)[1] for month in months]
-    days = "+".join(map(str, [*terms, read_number(dates[1][3])])) + f"-{read_number(dates[0][3])}"
+    terms = [calendar.monthrange(int(start["year"] or _COMMON_YEAR), month)[1] for month in months]
+    days = "+".join(map(str, [*terms, read_number(end["day"])])) + f"-{read_number(start['day'])}"
     is_exclusive = re.search("相[隔差距]|经过|还有|再过|开学|[早晚大小](?:多少|几)", problem.text)
     return [Working(formula(days if is_exclusive else f"{days}+1"))]
 
