@@ -10,6 +10,7 @@ from dumps import dump_xml
 from typer.testing import CliRunner
 
 from gaokao_qa.cli import app
+from gaokao_qa.cli.terminal import say_table
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples/question.json"
@@ -128,6 +129,11 @@ def test_every_command_and_option_is_documented(name, command):
     assert not command.get_short_help_str(62).endswith("...")  # as `--help` lists it in 80 columns
     flags = [[*option.opts, *option.secondary_opts] for option in command.params if option.opts[0].startswith("--")]
     assert [names for names in flags if not any(flag in DOCS for flag in names)] == []
+
+
+def test_a_table_lines_up_chinese(capsys):
+    say_table([["id", "stem"], ["秦汉", "x"], ["7", "y"]])
+    assert capsys.readouterr().out.splitlines() == ["", " id     stem", " " + "─" * 11, " 秦汉   x", " 7      y", ""]
 
 
 def test_help_loads_no_heavy_library():

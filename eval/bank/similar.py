@@ -10,7 +10,8 @@ from eval.baidu import baidu_questions, distinct
 from eval.bank.data import math23k, tal, timed
 from eval.data import data_folder
 from gaokao_qa.bank import Similarity
-from gaokao_qa.bank.similar import MATH_WEIGHTS, ProblemTypes, fuse, type_by_rule
+from gaokao_qa.bank.problem_types import ProblemTypes, type_by_rule
+from gaokao_qa.bank.similar import MATH_WEIGHTS, fuse
 from gaokao_qa.index.locate import open_index
 from gaokao_qa.solver.quantities import clean
 from gaokao_qa.text import segment

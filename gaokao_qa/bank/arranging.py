@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gaokao_qa.bank.difficulty import number_in
-from gaokao_qa.bank.duplicates import duplicate_groups
+from gaokao_qa.bank.duplicates import unlike
 from gaokao_qa.bank.finder import Filter, Finder
-from gaokao_qa.bank.goals import difficulty_of, lacks_figure, type_of
 from gaokao_qa.bank.papers import Composed, PaperSection, Placed
+from gaokao_qa.bank.traits import lacks_figure, number_in, type_of
 from gaokao_qa.questions import Question
 
 _CHOICE_POINTS, _OTHER_POINTS = 3, 10
-_MIDDLING = 0.5
 _LOOKED_AT, _OFFERED = 40, 8
 
 
@@ -70,16 +68,8 @@ def stand_ins(paper: Composed, old: Question, finder: Finder) -> list[Question]:
     alike = [question for question, _ in finder.similar(int(old.id), _LOOKED_AT)]
     of_lesson = finder.browse(Filter(lesson=[old.lesson]), limit=_LOOKED_AT).questions if old.lesson else []
     candidates = {it.id: it for it in [*alike, *of_lesson] if type_of(it) == type_of(old) and not lacks_figure(it)}
-    held = [question for question, _ in paper.items]
-    groups = duplicate_groups([*held, *candidates.values()]).tolist()
-    taken = set(groups[: len(held)])
-    fresh = [it for it, group in zip(candidates.values(), groups[len(held) :], strict=True) if group not in taken]
+    fresh = unlike(list(candidates.values()), [question for question, _ in paper.items])
     return sorted(fresh, key=lambda it: (it.subject != old.subject, it.lesson != old.lesson))[:_OFFERED]
-
-
-def hardness(question: Question) -> float:
-    """Its difficulty, which is middling if the bank does not know it."""
-    return _MIDDLING if (level := difficulty_of(question)) is None else level
 
 
 def _each_section(paper: Composed, change: Callable[[list[Placed]], list[Placed]]) -> Composed:

@@ -8,9 +8,10 @@ import numpy as np
 
 from gaokao_qa.bank.blueprint import Blueprint
 from gaokao_qa.bank.duplicates import duplicate_groups
-from gaokao_qa.bank.goals import Goal, difficulty_of, find_goals, find_slots
+from gaokao_qa.bank.goals import Goal, find_goals, find_slots
 from gaokao_qa.bank.programme import Programme
 from gaokao_qa.bank.terms import Array
+from gaokao_qa.bank.traits import difficulty_of
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.passages import together

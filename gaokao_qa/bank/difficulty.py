@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaokao_qa.bank.traits import number_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 
-COLUMN = "难度估计"
 MIN_LABELLED = 10
 PRIOR_RESPONSES = 10  # the wording counts as much as this many students
 ASSUMED_RESPONSES = 40  # one class, where a rate comes without a count
+_PLAUSIBLE_RATES = (0.05, 0.95)
+_UNSHIFTED_QUESTIONS = 5  # imagined ones, so that a few rates move the scale only a little
 _YEARS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _IN_A_STAGE = re.compile(r"([初高])中?([一二三]|[123](?!\d))")  # as in 高一 and 初中二年级
 _IN_ALL = re.compile(r"(十[一二]?|[一二三四五六七八九]|\d{1,2})年级")
@@ -33,7 +35,7 @@ def estimate_difficulty(questions: Sequence[Question], label: str | None = None)
     `label` is "difficulty", "grade" or "correct_rate"; by default, the first of these that enough questions have.
     With a correct rate r from n students, score = (10 wording + n (1 - r)) / (10 + n).
     """
-    # Everything that stores or draws questions imports this module, and should not wait for SciPy.
+    # Reports and exams import this module, and should not wait for SciPy.
     from scipy.special import expit, logit
 
     from gaokao_qa.bank.pairwise import Ranker, features
@@ -60,20 +62,13 @@ def estimate_difficulty(questions: Sequence[Question], label: str | None = None)
     odds = odds / max(odds.std(), 1)
     rated = ~np.isnan(wrong)
     # Shift the whole scale to these students, so that rated and unrated questions stay comparable.
-    prior = expit(odds + (logit(wrong[rated].clip(0.05, 0.95)) - odds[rated]).sum() / (rated.sum() + 5))
+    gaps = logit(wrong[rated].clip(*_PLAUSIBLE_RATES)) - odds[rated]
+    prior = expit(odds + gaps.sum() / (rated.sum() + _UNSHIFTED_QUESTIONS))
     counts = np.array([number_in(question, "responses") for question in questions], float)
     counts = np.nan_to_num(counts, nan=ASSUMED_RESPONSES).clip(0) * rated
     scores = (PRIOR_RESPONSES * prior + counts * np.nan_to_num(wrong)) / (PRIOR_RESPONSES + counts)
     drivers = map(ranker.drivers, rows, (question.text for question in questions))
     return name, list(map(Estimate, scores.tolist(), prior.tolist(), drivers))
-
-
-def number_in(question: Question, field: str) -> float | None:
-    """One of a question's other fields, if it is a number."""
-    try:
-        return float(question.extra[field])
-    except (KeyError, TypeError, ValueError):
-        return None
 
 
 def _grade(question: Question) -> float | None:

@@ -14,6 +14,7 @@ from gaokao_qa.text import bigrams, codes, fold, fold_keeping_case
 
 THRESHOLD = 0.8
 _BANDS, _ROWS, _BATCH = 24, 4, 2000
+_REMEMBERED = 20_000  # questions whose wording is kept in memory
 _SOURCE = r"^\s*[(【\[][^\d()]{0,8}(?:19|20)\d\d\W?[^\W\d][^()【\]]{0,24}[)】\]]"  # such as (2019·全国卷)
 _NOISE = re.compile(rf"{_SOURCE}|(?<!\d)\.|\.(?!\d)|[^\w.+\-×÷*/=<>≤≥%]|_")
 _LAYOUT = re.compile(rf"{_SOURCE}|\(\s*\)|(?<![\da-z])[\s,、:]|[\s,、:](?![\da-z])|[。?;“”\"_]|\.(?!\d)")
@@ -21,7 +22,7 @@ _NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[-+×÷*/=<>≤≥%](?![\u3400-\u9fff])|[一二两三四五六七八九十百千]+(?=[个只本人天次米元倍])"
 )
 _DIGITS = re.compile(r"[\d.]+")
-_FILLER = frozenset("的了是在与和下列以中哪个一项是")
+_FILLER = frozenset("的了是在与和下列以中哪个一项")
 _REWORDED_SHARE = 0.7  # of the shorter stem's characters, that the longer must have
 _MOST_WITH_SAME_OPTIONS = 30  # beyond this the options are stock ones, such as four dynasties or ①②, ①③
 _CONTRAST = re.compile("[不未剩共]|错误|无关|[多少](?=[#了])|最[大小多少高低早晚近远]|增加|减少|升高|降低")
@@ -42,9 +43,25 @@ class Duplicate(NamedTuple):
 class _Wording(NamedTuple):
     stem: frozenset[str]
     options: frozenset[str]
-    details: list[str]
+    details: list[str]  # its numbers, and words such as 不 that turn a question round
     right: set[str]  # texts, as the letters change with the order of the options
     wrong: set[str]
+
+    @classmethod
+    def of(cls, question: Question, plain_texts: list[str]) -> "_Wording":
+        stem, *options = plain_texts
+        details = [
+            *_NUMBER.findall(stem),
+            *_CONTRAST.findall(_masked(stem)),
+            *sorted(_NUMBER.findall(" ".join(options))),
+        ]
+        key = question.answer or ""
+        right = {text for letter, text in zip(question.options, options, strict=True) if letter in key}
+        wrong = set(options) - right if key else set()
+        return cls(_pairs([stem]), _pairs(options), details, right, wrong)
+
+    def contradicts(self, other: "_Wording") -> bool:
+        return bool(self.right & other.wrong or self.wrong & other.right)
 
 
 def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD) -> list[Duplicate]:
@@ -54,18 +71,7 @@ def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD)
     """
     plain = [[_plain(text) for text in (it.stem, *it.options.values())] for it in questions]
 
-    @lru_cache(20_000)
-    def wording(at: int) -> _Wording:
-        stem, *options = plain[at]
-        details = [
-            *_NUMBER.findall(stem),
-            *_CONTRAST.findall(_masked(stem)),
-            *sorted(_NUMBER.findall(" ".join(options))),
-        ]
-        key = questions[at].answer or ""
-        right = {text for letter, text in zip(questions[at].options, options, strict=True) if letter in key}
-        wrong = set(options) - right if key else set()
-        return _Wording(_pairs([stem]), _pairs(options), details, right, wrong)
+    wording = lru_cache(_REMEMBERED)(lambda at: _Wording.of(questions[at], plain[at]))
 
     found = []
     for first, second in _candidates([" ".join([stem, *sorted(options)]) for stem, *options in plain]):
@@ -74,24 +80,32 @@ def find_duplicates(questions: Sequence[Question], threshold: float = THRESHOLD)
         if one.options or other.options:
             signals["options"] = _dice(one.options, other.options)
         if (score := sum(signals.values()) / len(signals)) >= threshold:
-            pictures = questions[first].pictures
-            figures_differ = pictures != questions[second].pictures or (questions[first].needs_figure and not pictures)
-            is_variant = one.details != other.details or figures_differ
-            if "options" not in signals and plain[first] != plain[second]:
-                # One character can change a word problem, so only equal answers show that it has not.
-                answer = questions[first].answer
-                is_variant = is_variant or not answer or answer != questions[second].answer
-            keys_differ = not is_variant and bool(one.right & other.wrong or one.wrong & other.right)
+            is_retyped = plain[first] != plain[second]
+            is_variant = one.details != other.details or _may_differ(questions[first], questions[second], is_retyped)
+            keys_differ = not is_variant and one.contradicts(other)
             found.append(Duplicate(first, second, score, signals, is_variant, keys_differ))
+
     groups = duplicate_groups(questions, found)
     for first, second in _with_same_options(plain):
         one, other = wording(first), wording(second)
-        agree = one.details == other.details and not (one.right & other.wrong or one.wrong & other.right)
+        agree = one.details == other.details and not one.contradicts(other)
         if agree and groups[first] != groups[second] and not questions[first].needs_figure:
             share = _contained_share(plain[first][0], plain[second][0])
             if share >= _REWORDED_SHARE and (score := (share + 1) / 2) >= threshold:
-                found.append(Duplicate(first, second, score, {"stem": share, "options": 1.0}, False, False, True))
+                signals = {"stem": share, "options": 1.0}
+                found.append(
+                    Duplicate(first, second, score, signals, is_variant=False, keys_differ=False, is_reworded=True)
+                )
     return found
+
+
+def _may_differ(one: Question, other: Question, is_retyped: bool) -> bool:
+    """Whether two questions with the same numbers and telling words may still ask different things."""
+    if one.pictures != other.pictures or (one.needs_figure and not one.pictures):
+        return True
+    # One character can change a word problem, so only equal answers show that it has not.
+    is_word_problem = not (one.options or other.options)
+    return is_word_problem and is_retyped and (not one.answer or one.answer != other.answer)
 
 
 def copy_groups(questions: Sequence[Question], pairs: Sequence[Duplicate]) -> list[list[int]]:
@@ -133,6 +147,13 @@ def duplicate_groups(questions: Sequence[Question], pairs: Sequence[Duplicate] |
     ends = np.array([pair[:2] for pair in pairs], int).reshape(-1, 2).T
     graph = coo_array((np.ones(len(pairs)), tuple(ends)), (len(questions), len(questions)))
     return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def unlike(questions: Sequence[Question], others: Sequence[Question]) -> list[Question]:
+    """The questions that are no duplicate or variant of any of the others."""
+    groups = duplicate_groups([*others, *questions]).tolist()
+    taken = set(groups[: len(others)])
+    return [it for it, group in zip(questions, groups[len(others) :], strict=True) if group not in taken]
 
 
 def _plain(text: str) -> str:

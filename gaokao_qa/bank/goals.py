@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaokao_qa.bank.blueprint import Blueprint, Part
-from gaokao_qa.bank.difficulty import COLUMN, number_in
 from gaokao_qa.bank.terms import Array
+from gaokao_qa.bank.traits import difficulty_of, lacks_figure, number_in, type_of
 from gaokao_qa.common.subjects import subject_in
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
@@ -48,11 +48,6 @@ class Goal(NamedTuple):
             f"at least {self.low:{style}}" if self.high == math.inf else f"{self.low:{style}} to {self.high:{style}}"
         )
         return f"{self.name} {self.topic}".strip() + f": {total:{style}}, wanted {wanted}"
-
-
-def difficulty_of(question: Question) -> float | None:
-    """The estimate that the difficulty tool wrote, if any, else the bank's own."""
-    return number_in(question, COLUMN) if COLUMN in question.extra else question.difficulty
 
 
 def find_slots(questions: Sequence[Question], blueprint: Blueprint, groups: Array) -> list[Slot]:
@@ -103,18 +98,6 @@ def find_goals(questions: Sequence[Question], blueprint: Blueprint, slots: Seque
         texts = (fold(" ".join([it.text, str(it.extra.get("theme", "")), *it.knowledge_points])) for it, _ in placed)
         fits = np.array([any(word in text for word in words) for text in texts])
         yield Goal("theme", "", shares * fits, theme.share, theme.share, math.inf, 1)
-
-
-def type_of(question: Question) -> str:
-    """The type that a question states, or else what its options and key show."""
-    if (stated := (question.type or "").strip(" |")) or not question.options:
-        return stated or "非选择题"
-    return "多选题" if question.multi_select or len(question.answer or "") > 1 else "单选题"
-
-
-def lacks_figure(question: Question) -> bool:
-    """Whether it refers to a figure that the bank does not have."""
-    return question.needs_figure and not (question.pictures and all(picture.data for picture in question.pictures))
 
 
 def _fault(question: Question, part: Part, blueprint: Blueprint) -> str:

@@ -9,10 +9,10 @@ import orjson
 import sqlalchemy as sql
 
 from gaokao_qa.bank import rows
-from gaokao_qa.bank.store import LARGEST_ID, Bank
+from gaokao_qa.bank.store import Bank
 from gaokao_qa.errors import Refused
 from gaokao_qa.questions import Question
-from gaokao_qa.store.database import TABLES
+from gaokao_qa.store.database import TABLES, as_id
 
 PAPERS = sql.Table(
     "papers",
@@ -125,7 +125,7 @@ def _record(paper: Composed) -> str:
 
 
 def _read(connection: sql.Connection, number: int) -> Composed:
-    stored = connection.scalar(sql.select(PAPERS.c.record).where(PAPERS.c.id == min(max(number, 0), LARGEST_ID)))
+    stored = connection.scalar(sql.select(PAPERS.c.record).where(PAPERS.c.id == as_id(number)))
     if stored is None:
         raise Refused(f"there is no paper {number}", "no_paper", status=404, advice="没有这份试卷。")
     record = orjson.loads(stored)

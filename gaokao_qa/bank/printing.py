@@ -8,8 +8,8 @@ from docx.document import Document
 
 from gaokao_qa.bank.assemble import Paper
 from gaokao_qa.bank.blueprint import Blueprint
-from gaokao_qa.bank.goals import difficulty_of
 from gaokao_qa.bank.papers import Composed, PaperSection, Placed
+from gaokao_qa.bank.traits import difficulty_of, unit_of
 from gaokao_qa.common.outputs import Output
 from gaokao_qa.export import Section, add_table, document_bytes, paper_document
 from gaokao_qa.questions import Question
@@ -95,12 +95,6 @@ def answer_sheet(paper: Composed) -> Document:
     if boxes:
         add_table(document, "非选择题", boxes, [17])
     return document
-
-
-def unit_of(question: Question) -> str:
-    """The book and unit of its lesson, if that is one of the syllabus."""
-    lesson = lessons().get(question.lesson or "")
-    return f"{lesson.book} {lesson.unit}" if lesson else ""
 
 
 def _headed(paper: Composed) -> Iterator[tuple[str, list[Placed]]]:

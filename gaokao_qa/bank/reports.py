@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-
-from gaokao_qa.bank.difficulty import COLUMN, Estimate
+from gaokao_qa.bank.difficulty import Estimate
 from gaokao_qa.bank.duplicates import Duplicate, duplicate_groups
+from gaokao_qa.bank.traits import ESTIMATE
 from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import lessons
@@ -33,16 +32,21 @@ def match_record(match: "Match", question: Question) -> Record:
 def duplicate_record(pair: Duplicate, questions: Sequence[Question]) -> Record:
     """A pair of near-duplicates, with the breakdown of its score."""
     first, second = questions[pair.first], questions[pair.second]
-    kind = "variant" if pair.is_variant else "keys differ" if pair.keys_differ else "duplicate"
-    kind = "reworded" if pair.is_reworded else kind
-    overlaps = _rounded(pair.signals)
     return {
         "ids": [first.id, second.id],
-        "kind": kind,
+        "kind": _kind_of(pair),
         "score": round(pair.score, 2),
-        "overlap": overlaps,
+        "overlap": _rounded(pair.signals),
         "stem": first.stem,
     }
+
+
+def _kind_of(pair: Duplicate) -> str:
+    if pair.is_reworded:
+        return "reworded"
+    if pair.is_variant:
+        return "variant"
+    return "keys differ" if pair.keys_differ else "duplicate"
 
 
 def duplicate_fills(pairs: Sequence[Duplicate], questions: Sequence[Question]) -> list[Record]:
@@ -52,11 +56,15 @@ def duplicate_fills(pairs: Sequence[Duplicate], questions: Sequence[Question]) -
     disputed = {copies[pair.first] for pair in pairs if pair.keys_differ}
     fills: list[Record] = [{} for _ in questions]
     numbers: dict[int, int] = {}
-    first_copy: dict[int, int] = {}
-    first_member: dict[int, int] = {}
+    copies_seen = set()
     for at in sorted({at for pair in pairs for at in pair[:2]}):
-        is_copy, is_first = first_copy.setdefault(copies[at], at) != at, first_member.setdefault(groups[at], at) == at
-        mark = "答案不一致" if copies[at] in disputed else "重复" if is_copy else "保留" if is_first else "变式"
+        if copies[at] in disputed:
+            mark = "答案不一致"
+        elif copies[at] in copies_seen:
+            mark = "重复"
+        else:
+            mark = "变式" if groups[at] in numbers else "保留"
+        copies_seen.add(copies[at])
         fills[at] = {"相似组": numbers.setdefault(groups[at], len(numbers) + 1), "查重": mark}
     return fills
 
@@ -89,7 +97,7 @@ def estimate_record(estimate: Estimate, question: Question) -> Record:
 
 def estimate_fills(estimate: Estimate) -> Record:
     """Columns of their own, so that the teacher's labels stay."""
-    return {COLUMN: round(estimate.score, 2), "难度依据": list(estimate.drivers)}
+    return {ESTIMATE: round(estimate.score, 2), "难度依据": list(estimate.drivers)}
 
 
 def paper_record(paper: "Paper", files: Sequence[object]) -> Record:
@@ -120,25 +128,9 @@ def paper_lines(paper: "Paper", files: Sequence[object]) -> list[str]:
 
 
 def as_table(records: Sequence[Record]) -> list[list[str]]:
-    """Records as a header and rows for the terminal, with the start of the stem last."""
+    """Records as a header and rows for the terminal, with the stem last."""
     header = sorted(dict.fromkeys(name for record in records for name in record), key=lambda name: name == "stem")
-    return [
-        header,
-        *([_cell(record.get(name, ""), 30 if name == "stem" else 80) for name in header] for record in records),
-    ]
-
-
-def table_text(rows: Sequence[Sequence[str]]) -> str:
-    """A header and rows, lined up. Rich's own tables, which can wrap, take seconds to lay out a whole bank."""
-    columns = map(_padded, zip(*rows, strict=True))
-    heading, *body = (f" {'   '.join(row)}" for row in zip(*columns, strict=True))
-    return "\n".join(line.rstrip() for line in ["", heading, " " + "─" * (cell_len(heading) - 1), *body, ""])
-
-
-def _padded(cells: Sequence[str]) -> list[str]:
-    widths = list(map(cell_len, cells))
-    widest = max(widths)
-    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
+    return [header, *([_cell(record.get(name, "")) for name in header] for record in records)]
 
 
 def measure_table(field: str, report: Record) -> list[list[str]]:
@@ -152,7 +144,9 @@ def measure_table(field: str, report: Record) -> list[list[str]]:
     return [[field, "P", "R", "F1", *labels], *body]
 
 
-def _cell(value: object, width: int) -> str:
-    value = [f"{name} {part}" for name, part in value.items()] if isinstance(value, dict) else value
-    text = " ".join((", ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
-    return text if len(text) <= width else f"{text[:width]}…"
+def _cell(value: object) -> str:
+    """On one line."""
+    if isinstance(value, dict):
+        value = [f"{name} {part}" for name, part in value.items()]
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return " ".join(text.split())

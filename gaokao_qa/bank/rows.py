@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 import sqlalchemy as sql
 
-from gaokao_qa.bank.difficulty import COLUMN as ESTIMATE
 from gaokao_qa.bank.shortlist import signature
+from gaokao_qa.bank.traits import ESTIMATE
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.question import Picture
 from gaokao_qa.store.database import TABLES

@@ -11,6 +11,7 @@ from statistics import median
 from gaokao_qa.bank.papers import Composed, PaperSection, Placed
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.questions import Question
+from gaokao_qa.questions.formats.document import FIGURE
 from gaokao_qa.score.dates import spans_in, subject_span
 from gaokao_qa.syllabus import lessons
 from gaokao_qa.text import fold
@@ -23,7 +24,7 @@ _FOLLOWS_ON = re.compile(r"上一?题|前一题|同上")
 def option_order(question: Question, random: Random) -> list[str]:
     """The letters in a new order. 以上都对 keeps its place, and all do if one names a letter or is a picture."""
     letters, texts = list(question.options), question.options.values()
-    if any(_NAMES_A_LETTER.search(text) or "[图]" in text for text in texts):
+    if any(_NAMES_A_LETTER.search(text) or FIGURE in text for text in texts):
         return letters
     free = [letter for letter, text in question.options.items() if not _SUMS_UP.search(text)]
     moved = dict(zip(free, random.sample(free, len(free)), strict=True))

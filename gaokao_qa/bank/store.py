@@ -15,9 +15,9 @@ from gaokao_qa.errors import Refused
 from gaokao_qa.questions import Question
 from gaokao_qa.questions.question import Picture
 from gaokao_qa.store import Database
+from gaokao_qa.store.database import as_id
 
 Kind = Literal["import", "edit", "delete", "recover", "merge", "undo"]
-LARGEST_ID = 2**31 - 1
 
 
 class Change(NamedTuple):
@@ -103,7 +103,7 @@ class Bank:
     def undo(self, change: int) -> Change:
         """Put back what a change altered, and only that. This is itself a change, so it too can be undone."""
         with self.database.write() as connection:
-            undoing = CHANGES.update().where(CHANGES.c.id == min(max(change, 0), LARGEST_ID), ~CHANGES.c.is_undone)
+            undoing = CHANGES.update().where(CHANGES.c.id == as_id(change), ~CHANGES.c.is_undone)
             if not connection.execute(undoing.values(is_undone=True)).rowcount:
                 message = f"there is no change {change} to undo, or it has been undone"
                 raise Refused(message, "no_change", status=404, advice="这项操作不存在，或已经撤销。")
@@ -145,7 +145,7 @@ def _with_origin(question: Question, source: str) -> Question:
 def _deleted_states(connection: sql.Connection, ids: Iterable[int]) -> dict[int, bool]:
     """Whether each question is deleted. Refuses an id that the bank never gave."""
     wanted, states = list(ids), dict[int, bool]()
-    for some in rows.in_batches(number for number in wanted if 0 < number <= LARGEST_ID):
+    for some in rows.in_batches(number for number in wanted if as_id(number)):
         found = connection.execute(sql.select(QUESTIONS.c.id, QUESTIONS.c.is_deleted).where(QUESTIONS.c.id.in_(some)))
         states |= {row.id: row.is_deleted for row in found}
     if missing := [number for number in wanted if number not in states]:
@@ -194,9 +194,15 @@ def _log(
     connection: sql.Connection, kind: Kind, label: str, fields: Mapping[int, Record], deleted: Mapping[int, bool]
 ) -> Change:
     ids = list(dict.fromkeys([*fields, *deleted]))
-    facts = (kind, "".join(filter(str.isprintable, label)), datetime.now(UTC).isoformat(timespec="seconds"), len(ids))
-    entry = dict(zip(Change._fields[1:], (*facts, False), strict=True), token=uuid.uuid4().hex)
-    change = connection.execute(CHANGES.insert().values(entry).returning(CHANGES.c.id)).scalar_one()
+    entry: dict[str, Any] = {
+        "kind": kind,
+        "label": "".join(filter(str.isprintable, label)),
+        "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "questions": len(ids),
+        "is_undone": False,
+    }
+    adding = CHANGES.insert().values(entry | {"token": uuid.uuid4().hex})
+    change = connection.execute(adding.returning(CHANGES.c.id)).scalar_one()
     items = [
         {
             "change_id": change,
@@ -208,4 +214,4 @@ def _log(
     ]
     if items:
         connection.execute(CHANGE_ITEMS.insert(), items)
-    return Change(change, *facts, False)
+    return Change(change, **entry)

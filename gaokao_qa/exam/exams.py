@@ -14,7 +14,6 @@ import sqlalchemy as sql
 
 from gaokao_qa.answer import Answer
 from gaokao_qa.bank.papers import Composed
-from gaokao_qa.bank.store import LARGEST_ID
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.exam import records
 from gaokao_qa.exam.analysis import Analysis, analyse_scripts
@@ -23,6 +22,7 @@ from gaokao_qa.exam.records import EXAMS, ITEMS, RESPONSES, SITTINGS, Exam, Item
 from gaokao_qa.exam.sheet import Student
 from gaokao_qa.questions.values import truth_of
 from gaokao_qa.store import Database
+from gaokao_qa.store.database import as_id
 
 MAX_QUESTIONS = 500
 _TYPES = {"true_false": "判断题", "fill_in": "填空题", "essay": "主观题"}
@@ -182,8 +182,11 @@ class Exams:
             old = item.question
             is_outdated = answer != old.answer and explanation.split() == (old.explanation or "").split()
             kept = None if is_outdated and old.options else explanation.strip() or None  # it argues for the old key
-            item = replace(item, question=replace(old, answer=answer, explanation=kept), drafted=[], is_confirmed=True)
-            _write_item(connection, exam_id, paper, item := replace(item, also_right=also_right, is_free=is_free))
+            question = replace(old, answer=answer, explanation=kept)
+            item = replace(
+                item, question=question, also_right=also_right, is_free=is_free, is_confirmed=True, drafted=[]
+            )
+            _write_item(connection, exam_id, paper, item)
             return item
 
     def annotate(self, exam_id: int, papers: Sequence[Sequence[Item]]) -> None:
@@ -236,7 +239,7 @@ def item_at(papers: Sequence[Sequence[Item]], paper: int, place: int) -> Item:
 
 
 def _exam(connection: sql.Connection, exam_id: int) -> Exam:
-    if found := records.read_exams(connection, EXAMS.c.id == min(max(exam_id, 0), LARGEST_ID)):
+    if found := records.read_exams(connection, EXAMS.c.id == as_id(exam_id)):
         return found[0]
     raise Refused(f"there is no exam {exam_id}", "no_exam", status=404, advice="没有这场考试，或已经删除。")
 
@@ -284,7 +287,7 @@ def _sitting_row(exam_id: int, student: Student) -> dict[str, Any]:
 
 
 def _is_sitting(exam_id: int, sitting_id: int) -> Any:
-    return (SITTINGS.c.exam_id == exam_id) & (SITTINGS.c.id == min(max(sitting_id, 0), LARGEST_ID))
+    return (SITTINGS.c.exam_id == exam_id) & (SITTINGS.c.id == as_id(sitting_id))
 
 
 def _delete_sittings(connection: sql.Connection, condition: Any) -> None:

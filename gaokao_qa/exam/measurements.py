@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
-from gaokao_qa.bank.difficulty import ASSUMED_RESPONSES, COLUMN, PRIOR_RESPONSES, number_in
-from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.bank.difficulty import ASSUMED_RESPONSES, PRIOR_RESPONSES
 from gaokao_qa.bank.rows import QUESTIONS
 from gaokao_qa.bank.store import Bank
+from gaokao_qa.bank.traits import ESTIMATE, difficulty_of, number_in
 from gaokao_qa.exam.analysis import analyse_scripts
 from gaokao_qa.exam.exams import Held
 from gaokao_qa.exam.records import Exam
@@ -31,10 +31,9 @@ MEASUREMENTS = sql.Table(
     sql.Column("difficulty", sql.Double),
     sql.Column("hardest", sql.Double),
 )
-_BEFORE_ANY_EXAM = (
-    ""  # the origin of what the bank itself said; only its row has a difficulty, and the top of its scale
-)
-_FIELDS = ("correct_rate", "responses", "minutes", COLUMN)
+# The origin of what the bank itself said. Only that row has a difficulty, and the top of its scale.
+_BEFORE_ANY_EXAM = ""
+_FIELDS = ("correct_rate", "responses", "minutes", ESTIMATE)
 
 
 class _Figures(NamedTuple):
@@ -101,7 +100,7 @@ def _as_stated(question: Question, hardest: float) -> _Figures:
     """A bank may grade difficulty from 1 to 5, say, and measurements then keep to that scale."""
     rate = number_in(question, "correct_rate")
     students = 0 if rate is None else number_in(question, "responses") or ASSUMED_RESPONSES
-    top = 1 if COLUMN in question.extra else max(hardest, 1)
+    top = 1 if ESTIMATE in question.extra else max(hardest, 1)
     return _Figures(students, rate, number_in(question, "minutes"), difficulty_of(question), top)
 
 

@@ -113,7 +113,9 @@ class Sitting:
         """A script is in once its deadline has passed, so no timer is needed and a restart changes nothing."""
         is_over = exam.is_released or now >= self.deadline(exam)
         if self.started_at is None:
-            return "absent" if is_over else "waiting" if now < exam.opens_at else "ready"
+            if is_over:
+                return "absent"
+            return "waiting" if now < exam.opens_at else "ready"
         return "handed_in" if is_over or self.handed_in_at is not None else "writing"
 
     def seconds_taken(self, exam: Exam) -> float:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import sqlalchemy as sql
 
 from gaokao_qa.answer import Answer
-from gaokao_qa.bank.duplicates import duplicate_groups
+from gaokao_qa.bank.duplicates import unlike
 from gaokao_qa.bank.finder import Finder
-from gaokao_qa.bank.goals import lacks_figure
+from gaokao_qa.bank.traits import lacks_figure
 from gaokao_qa.exam import records
 from gaokao_qa.exam.marking import kind_of
 from gaokao_qa.exam.records import EXAMS, Item
@@ -32,7 +32,7 @@ def with_draft(item: Item, answer: Answer) -> Item:
 def with_practice(items: Sequence[Item], finder: Finder, reserved: Sequence[Question]) -> list[Item]:
     """Each item with the bank's likest questions that have a key, other than the `reserved` ones and their copies."""
     alike = [[question for question, _ in finder.similar(item.question, _CANDIDATES)] for item in items]
-    allowed = unlike([question for questions in alike for question in questions], reserved)
+    allowed = unreserved_ids([question for questions in alike for question in questions], reserved)
     found = []
     for item, questions in zip(items, alike, strict=True):
         usable = [it for it in questions if it.id in allowed and _can_be_practised(it, item.question)]
@@ -45,14 +45,11 @@ def _can_be_practised(question: Question, asked: Question) -> bool:
     return bool(question.answer) and is_same_subject and not lacks_figure(question) and kind_of(question) != "essay"
 
 
-def unlike(questions: Sequence[Question], reserved: Sequence[Question]) -> set[str | int]:
+def unreserved_ids(questions: Sequence[Question], reserved: Sequence[Question]) -> set[str | int]:
     """The bank's ids of those questions that are none of the reserved ones, nor a rewording of one."""
     if not questions:
         return set()
-    groups = duplicate_groups([*reserved, *questions]).tolist()
-    taken = set(groups[: len(reserved)])
-    others = {it.id for it, group in zip(questions, groups[len(reserved) :], strict=True) if group not in taken}
-    return others - {it.id for it in reserved}
+    return {it.id for it in unlike(questions, reserved)} - {it.id for it in reserved}
 
 
 def as_in_bank(papers: Sequence[Sequence[Item]]) -> list[Question]:

@@ -86,7 +86,7 @@ class Views:
 
         def allowed() -> set[str | int]:
             practice = [it for paper in self._papers(connection, exam) for item in paper for it in item.practice]
-            return review.unlike(practice, [it for own in review.unreleased(connection).values() for it in own])
+            return review.unreserved_ids(practice, [it for own in review.unreleased(connection).values() for it in own])
 
         return self._keep(("practice", exam.revision, secret), allowed)
 

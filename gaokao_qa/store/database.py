@@ -16,6 +16,7 @@ from gaokao_qa.errors import InputError, Refused, how_to_install
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 TABLES = sql.MetaData()  # as the code expects them; a test checks that the migrations agree
+_LARGEST_ID = 2**31 - 1
 _WAIT_SECONDS = 60  # for another writer
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _UNDECODABLE = "Could not decode"  # how sqlite3 reports garbled text, for which it has no code
@@ -115,6 +116,11 @@ def file_of(location: str | Path | None) -> Path | None:
     """The SQLite file that a location names, or None for PostgreSQL."""
     url = _url(location)
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def as_id(number: int) -> int:
+    """A number that a user gave for a row; or 0, which no row has, if the column could not even hold it."""
+    return number if 0 < number <= _LARGEST_ID else 0
 
 
 def with_companions(file: Path) -> list[Path]:

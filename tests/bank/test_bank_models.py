@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from gaokao_qa import read_questions
-from gaokao_qa.bank import reports, svm
+from gaokao_qa.bank import svm
 from gaokao_qa.bank.terms import Vectors, terms
 
 BANK = read_questions(Path(__file__).parents[2] / "examples/bank.csv", need_options=False)
@@ -42,11 +42,6 @@ def test_with_too_many_weights_only_the_commonest_terms_count(monkeypatch):
     rare, nothing, a, b = machines.margins(vectors.of([["rare"], [], ["a"], ["b"]]))
     assert (rare == nothing).all()
     assert (a.argmax(), b.argmax()) == (0, 1)
-
-
-def test_a_table_lines_up_chinese():
-    lines = reports.table_text([["id", "stem"], ["秦汉", "x"], ["7", "y"]]).split("\n")
-    assert lines == ["", " id     stem", " " + "─" * 11, " 秦汉   x", " 7      y", ""]
 
 
 def test_a_stored_bank_opens_without_the_learning_libraries():

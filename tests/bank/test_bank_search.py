@@ -6,7 +6,7 @@ import pytest
 
 from gaokao_qa.bank import Similarity, find_duplicates, reports
 from gaokao_qa.bank.duplicates import duplicate_groups
-from gaokao_qa.bank.similar import ProblemTypes, type_by_rule
+from gaokao_qa.bank.problem_types import ProblemTypes, type_by_rule
 from gaokao_qa.index.locate import open_index
 from gaokao_qa.questions import Question, read_questions
 

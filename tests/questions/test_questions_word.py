@@ -16,9 +16,9 @@ from openpyxl.drawing.image import Image as SheetImage
 from PIL import Image
 from sympy.parsing.sympy_parser import implicit_multiplication, parse_expr, standard_transformations
 
-from gaokao_qa.bank.goals import lacks_figure
 from gaokao_qa.bank.papers import Composed, PaperSection, Placed
 from gaokao_qa.bank.printing import key_document
+from gaokao_qa.bank.traits import lacks_figure
 from gaokao_qa.export import Section, document_bytes, paper_document
 from gaokao_qa.export.figures import illustrated
 from gaokao_qa.questions import Question, parse_questions

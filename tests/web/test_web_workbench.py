@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 from web_samples import MARKUP, PHOTO, PNG, QUESTION
 
 from gaokao_qa import Question, read_questions
-from gaokao_qa.bank.printing import unit_of
+from gaokao_qa.bank.traits import unit_of
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.questions import parse_questions

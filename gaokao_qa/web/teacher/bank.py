@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from gaokao_qa.bank import Filter, estimate_difficulty
 from gaokao_qa.bank.classify import filed
 from gaokao_qa.bank.exporting import EXPORT_SUFFIXES, bank_bytes
-from gaokao_qa.bank.goals import difficulty_of
 from gaokao_qa.bank.reports import estimate_fills
+from gaokao_qa.bank.traits import difficulty_of
 from gaokao_qa.errors import Refused
 from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
 
 from gaokao_qa.bank import Blueprint, Filter, assemble_papers
-from gaokao_qa.bank.arranging import hardness
 from gaokao_qa.bank.blueprint import GoalName, Theme
-from gaokao_qa.bank.printing import as_composed, unit_of
+from gaokao_qa.bank.printing import as_composed
+from gaokao_qa.bank.traits import hardness, unit_of
 from gaokao_qa.errors import InputError
 from gaokao_qa.questions import Question
 from gaokao_qa.web.teacher.desk import AtDesk, Desk

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel, BeforeValidator, FiniteFloat
 
-from gaokao_qa.bank.difficulty import COLUMN as ESTIMATE
-from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.bank.traits import ESTIMATE, difficulty_of
 from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.errors import InputError, Refused
 from gaokao_qa.questions import Question, question_from

@@ -3,7 +3,6 @@
 import time
 import unicodedata
 from dataclasses import replace
-from string import ascii_uppercase
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -15,7 +14,7 @@ from gaokao_qa.exam.exams import Held, item_at
 from gaokao_qa.exam.marking import credit
 from gaokao_qa.exam.measurements import flow_back, has_flowed_back
 from gaokao_qa.exam.records import Item, Sitting
-from gaokao_qa.exam.views import Marked
+from gaokao_qa.exam.results import exam_workbook
 from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
 from gaokao_qa.web.teacher.exams import back_to
@@ -58,29 +57,10 @@ def plot(desk: AtDesk, exam_id: int, paper: int, number: int) -> Response:
 
 @router.get("/results.xlsx")
 def workbook(desk: AtDesk, exam_id: int) -> Response:
-    """Every table. Parallel papers each have their own, after one list of all the scores."""
-    held, named = desk.exams.get(exam_id), {}
-    if is_parallel := len(held.papers) > 1:
-        named["总成绩"] = _all_scores(held)
-    for paper, items in enumerate(held.papers):
-        prefix = f"{ascii_uppercase[paper]}卷" if is_parallel else ""
-        tables = report.tables(held.analysis(paper, _opinions(desk, items))) | {"作答": _responses(held, paper)}
-        named |= {prefix + name: table for name, table in tables.items()}
-    return download(report.workbook(named), f"{held.exam.title}成绩.xlsx")
-
-
-def _all_scores(held: Held) -> report.Table:
-    scripts = {it: script for paper in range(len(held.papers)) for it, script in held.handed_in(paper).items()}
-    marked = Marked(held.exam, held.papers, scripts)
-    table: report.Table = [["名次", "学号", "姓名", "试卷", "总分"]]
-    for it in marked.best_first:
-        table.append([marked.ranks[it], it.number, it.name, ascii_uppercase[it.paper], marked.scores[it]])
-    return table
-
-
-def _responses(held: Held, paper: int) -> report.Table:
-    table: report.Table = [["学号", "姓名", *(f"第{item.question.id}题" for item in held.papers[paper])]]
-    return table + [[it.id, it.name, *it.responses] for it in held.handed_in(paper).values()]
+    """Every table of every paper."""
+    held = desk.exams.get(exam_id)
+    opinions = [_opinions(desk, items) for items in held.papers]
+    return download(exam_workbook(held, opinions), f"{held.exam.title}成绩.xlsx")
 
 
 @router.get("/papers/{paper}/questions/{number}")

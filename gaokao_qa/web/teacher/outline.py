@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.bank.traits import difficulty_of
 from gaokao_qa.common.subjects import SUBJECT_NAMES
 from gaokao_qa.questions import Question
 from gaokao_qa.syllabus import Lesson, lessons

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from gaokao_qa.bank import Composed, printing, shuffle
 from gaokao_qa.bank import arranging as arrange
-from gaokao_qa.bank.goals import difficulty_of
+from gaokao_qa.bank.traits import difficulty_of, hardness
 from gaokao_qa.common.files import as_file_name
 from gaokao_qa.errors import InputError
 from gaokao_qa.export import document_bytes
@@ -83,7 +83,7 @@ def save(request: Request, desk: AtDesk, number: int, form: Annotated[Arranged, 
         "remove": lambda paper: arrange.without(paper, int(which)),
         "syllabus": lambda paper: shuffle.ordered(paper, shuffle.place_in_syllabus),
         "date": lambda paper: shuffle.ordered(paper, year),
-        "difficulty": lambda paper: shuffle.ordered(paper, arrange.hardness),
+        "difficulty": lambda paper: shuffle.ordered(paper, hardness),
     }
 
     def edit(paper: Composed) -> Composed:

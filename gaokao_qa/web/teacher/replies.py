@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
-from gaokao_qa.bank.goals import lacks_figure, type_of
+from gaokao_qa.bank.traits import lacks_figure, type_of
 from gaokao_qa.questions.question import Picture
 from gaokao_qa.web.rendering import TEMPLATES, render, way_to_root
 from gaokao_qa.web.service import SESSION_COOKIE
