@@ -139,12 +139,13 @@ def _draw_scores(axes: Axes, analysis: Analysis) -> None:
 
 def _draw_items(axes: Axes, analysis: Analysis) -> None:
     """Suspect keys are labelled first, so they are never crowded out. An id in Chinese gives way to its place."""
-    labels = []
+    labels, colours = [], []
     for number, it in sorted(enumerate(analysis.items, 1), key=lambda pair: not pair[1].suspect_key):
         if it.score_rate is not None and it.discrimination is not None:
-            place = (it.score_rate, it.discrimination)
-            axes.scatter(*place, s=18, color=_RED if it.suspect_key else _BLUE, zorder=3 if it.suspect_key else 2)
-            labels.append((str(it.id if str(it.id).isascii() else number), place))
+            labels.append((str(it.id if str(it.id).isascii() else number), (it.score_rate, it.discrimination)))
+            colours.append(_RED if it.suspect_key else _BLUE)
+    rates, discriminations = np.reshape([place for _, place in labels], (-1, 2)).T
+    axes.scatter(rates[::-1], discriminations[::-1], s=18, c=colours[::-1])  # the last is on top
     axes.axhline(_WEAK_DISCRIMINATION, color="grey", linestyle="--", linewidth=0.8)
     axes.set_xlim(0, 1.02)
     axes.margins(y=0.1)
