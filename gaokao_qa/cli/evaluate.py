@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,14 +55,9 @@ def evaluate(
             raise InputError("--report is for multiple-choice questions; use --json for math problems")
         if predictions or run or reader:
             raise InputError("--predictions, --run and --reader are for multiple-choice questions")
-        figures, rows = solver.evaluate_files(files, method or ["hybrid"], examples)
-        if as_json:
-            say_json(figures)
-        else:
-            say_table(rows)
+        _evaluate_solver(files, method or ["hybrid"], examples, as_json)
         return
     from gaokao_qa import evaluation
-    from gaokao_qa.evaluation.tables import tables
 
     inputs = [*files, *(predictions or []), *(run or []), model]
     output = Output(report, "eval", inputs, force) if report else None
@@ -85,16 +80,32 @@ def evaluate(
             workers=workers,
             progress=sys.stderr.isatty(),
         )
-        for warning in done.figures["warnings"]:
-            say(f"warning: {warning}", err=True)
-        if as_json:
-            say_json(done.figures)
-        else:
-            say(f"{len(questions):,} questions; index: {engine.index.name} ({engine.index.size:,} pages)\n")
-            for caption, rows in tables(done.figures).items():
-                say_table(rows, caption)
+        _show(done.figures, as_json)
         if output:
             from gaokao_qa.evaluation.report import write_report
 
             say(f"report: {write_report(done, output)}", err=True)
         exit_if_failed(it for name, found in done.answers.items() if name not in done.from_files for it in found)
+
+
+def _evaluate_solver(files: list[str], methods: list[str], examples: Path | None, as_json: bool) -> None:
+    from gaokao_qa.solver import evaluate_files
+
+    figures, rows = evaluate_files(files, methods, examples)
+    if as_json:
+        say_json(figures)
+    else:
+        say_table(rows)
+
+
+def _show(figures: dict[str, Any], as_json: bool) -> None:
+    from gaokao_qa.evaluation.tables import tables
+
+    for warning in figures["warnings"]:
+        say(f"warning: {warning}", err=True)
+    if as_json:
+        say_json(figures)
+        return
+    say(f"{figures['questions']:,} questions; index: {figures['index']} ({figures['pages']:,} pages)\n")
+    for caption, rows in tables(figures).items():
+        say_table(rows, caption)

@@ -160,23 +160,31 @@ def _prediction(record: dict[str, Any], question: Question) -> Prediction:
     if confidence is not None and not _is_probability(confidence):
         raise InputError(f'"confidence" must be a number from 0 to 1, not {confidence!r}')
     is_several = question.multi_select and bool(choice) and len(scores) == len(question.options)
-    if scores and not is_several and abs(sum(scores.values()) - 1) > _SUM_TOLERANCE:
-        raise InputError(f'"scores" must sum to 1, not {sum(scores.values()):.3g}')
-    if scores and not is_several and "answer" in record and scores.get(choice) != max(scores.values()):
-        raise InputError(f'"answer" is {record["answer"]!r}, which is not the highest of "scores"')
-    has_confidence = bool(scores) or confidence is not None or not choice
-    selected = None
+    stated = 1.0 if confidence is None else confidence
+    selected, has_confidence = None, confidence is not None
     if is_several:  # each score is that option's own probability
-        selected, has_confidence = (choice, 1.0 if confidence is None else confidence), confidence is not None
-    elif choice and scores and choice != Answer(scores).answer:
-        scores = {choice: scores[choice]} | scores  # of equal scores, the first is the answer
-    elif choice and not scores:
-        scores = {choice: 1.0 if confidence is None else confidence}
+        selected = (choice, stated)
+    elif scores:
+        _check_single_choice(scores, choice, record)
+        has_confidence = True
+        if choice and choice != Answer(scores).answer:
+            scores = {choice: scores[choice]} | scores  # of equal scores, the first is the answer
+    elif choice:
+        scores = {choice: stated}
+    else:
+        has_confidence = True  # no answer has a confidence of 0
     status: Status = "ok" if scores else "unsupported"
     if record.get("status") in get_args(Status):
         status = record["status"]
     answer = Answer(scores, status, pages=_pages(record.get("pages") or []), selected=selected, id=question.id)
     return Prediction(answer, has_confidence)
+
+
+def _check_single_choice(scores: dict[str, float], choice: str, record: dict[str, Any]) -> None:
+    if abs(sum(scores.values()) - 1) > _SUM_TOLERANCE:
+        raise InputError(f'"scores" must sum to 1, not {sum(scores.values()):.3g}')
+    if "answer" in record and scores.get(choice) != max(scores.values()):
+        raise InputError(f'"answer" is {record["answer"]!r}, which is not the highest of "scores"')
 
 
 def _letters(written: object, question: Question) -> str:

@@ -68,11 +68,7 @@ def evaluate(
         raise InputError("evaluation needs at least one question")
     predicted = [column for path in predictions for column in read_predictions(path, questions)]
     ranked = [column for path in runs for column in read_run(path, questions)]
-    if methods is None:
-        methods = ["best"] if readers or not (predicted or ranked) else []
-    methods = _each_once(methods)
-    if not methods and (readers or not (predicted or ranked)):
-        raise InputError("evaluation needs at least one method")
+    methods = _methods_to_run(methods, are_needed=bool(readers or not (predicted or ranked)))
     for method in methods:
         engine.method(method)  # an unknown name is refused before any work is done
     if (methods or predicted) and (unkeyed := [str(question.id) for question in questions if not question.answer]):
@@ -94,10 +90,7 @@ def evaluate(
         unread = map(deepcopy, done.answers[first])  # a reader may change the answers that it is given
         add(f"{first}+{name_of(reader)}", engine.revise_all(questions, unread, reader, first))
     unstated = _add_files(done, engine.index, predicted, ranked)
-    for rankings in done.rankings.values():
-        for at, titles in enumerate(rankings):
-            rankings[at] = (done.gold.get(at) or Gold(engine.index, ())).name(titles)[:depth]
-
+    _name_rankings(done, engine.index, depth)
     done.figures = _setting(engine, questions) | _answer_figures(done, unstated)
     done.figures["warnings"] = [gap for columns in (predicted, ranked) for column in columns for gap in column.gaps]
     if done.gold:
@@ -119,9 +112,16 @@ def marks_of(questions: Sequence[Question], answers: Sequence[Answer]) -> list[b
     return [answer.answer == question.answer for question, answer in zip(questions, answers, strict=True)]
 
 
-def _each_once(methods: Iterable[Method | Retriever | str]) -> list[Method | Retriever | str]:
-    """Objects are told apart by identity, as they need not be hashable or comparable."""
-    return list({method if isinstance(method, str) else id(method): method for method in methods}.values())
+def _methods_to_run(
+    asked: Iterable[Method | Retriever | str] | None, are_needed: bool
+) -> list[Method | Retriever | str]:
+    """Each once. Objects are told apart by identity, as they need not be hashable or comparable."""
+    if asked is None:
+        return ["best"] if are_needed else []
+    methods = {method if isinstance(method, str) else id(method): method for method in asked}
+    if are_needed and not methods:
+        raise InputError("evaluation needs at least one method")
+    return list(methods.values())
 
 
 def _titles(answer: Answer) -> Ranking:
@@ -146,6 +146,14 @@ def _add_files(
         done.from_files.add(name := done.free_name(run.name))
         done.rankings[name] = [list(map(resolved, run.results.get(at, []))) for at in range(len(done.questions))]
     return unstated
+
+
+def _name_rankings(done: Evaluation, index: Corpus, depth: int | None) -> None:
+    """Give each ranking's pages the names by which they are compared with the gold, and cut it at the depth."""
+    no_gold = Gold(index, ())
+    for rankings in done.rankings.values():
+        for at, titles in enumerate(rankings):
+            rankings[at] = done.gold.get(at, no_gold).name(titles)[:depth]
 
 
 def _setting(engine: Engine, questions: Sequence[Question]) -> dict[str, Any]:

@@ -93,13 +93,8 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
         return
     findings = sorted((it for it in choice.answer.findings if it.claim == claim), key=lambda it: -it.strength)
     stating, denying = ([it for it in findings if it.says == says] for says in ("states", "denies"))
-    chance = choice.chances[claim]
-    bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if choice.is_true(claim) else (_SUPPORTS_AS_WELL,)
-    supporting = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
-    if choice.answer.kind == "plain" and not choice.is_true(claim):  # only a better match than the choice's counts
-        chosen = [it.strength for it in choice.answer.findings if it.says == "states" and it.claim in choice.claims]
-        supporting = [it for it in supporting if all(it.strength > strength for strength in chosen)]
-    is_denied = denying and with_belief(denying[0].strength, 1 - chance) >= _REFUTES
+    supporting = _supporting(choice, claim, stating)
+    is_denied = denying and with_belief(denying[0].strength, 1 - choice.chances[claim]) >= _REFUTES
     if is_denied and all(denying[0].strength + _SLACK >= it.strength for it in supporting):
         yield denying[0], "refutes"
     elif choice.is_out_of_period(claim):
@@ -110,6 +105,18 @@ def _stances(choice: Choice, claim: int) -> Iterator[tuple[Finding, Stance]]:
         yield choice.dates[claim], "supports"
     elif stating and stating[0].strength >= (_BACKGROUND_TO_THE_CHOICE if claim in choice.claims else _BACKGROUND):
         yield stating[0], "background"
+
+
+def _supporting(choice: Choice, claim: int, stating: list[Finding]) -> list[Finding]:
+    """Which of the sentences that state a claim, strongest first, support it: two at most, or one if it is false."""
+    is_true, chance = choice.is_true(claim), choice.chances[claim]
+    bounds = (_SUPPORTS, _SUPPORTS_AS_WELL) if is_true else (_SUPPORTS_AS_WELL,)
+    strong = [it for it, bound in zip(stating, bounds, strict=False) if with_belief(it.strength, chance) >= bound]
+    if is_true or choice.answer.kind != "plain":
+        return strong
+    # Only a better match than the choice's counts.
+    chosen = [it.strength for it in choice.answer.findings if it.says == "states" and it.claim in choice.claims]
+    return [it for it in strong if all(it.strength > strength for strength in chosen)]
 
 
 def _stance_of_date(choice: Choice, claim: int) -> Stance:
