@@ -19,6 +19,7 @@ from gaokao_qa.index.vectors import VECTOR_KINDS, SharedVectors, VectorTable
 from gaokao_qa.text import fold, words
 
 Derived = TypeVar("Derived")
+_REMEMBERED_PAGES = 8192  # more than the embedded articles
 
 
 class Passage(NamedTuple):
@@ -53,7 +54,7 @@ class Corpus:
         ]
         self.stop_words = frozenset(chain.from_iterable(layer.stop_words for layer, _ in self._searched))
         self._locate = lru_cache(2**14)(self._layer_of)
-        self.page = lru_cache(4096)(self._read_page)
+        self.page = lru_cache(_REMEMBERED_PAGES)(self._read_page)
         self.folded = lru_cache(4096)(lambda number: fold(self.page(number).text))
         self.fulltext = {name: self._fulltext(name) for name in COLLECTIONS}
         self._pair_tables = [layer.pairs for layer in self.layers if layer.pairs and layer.size]

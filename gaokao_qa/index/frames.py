@@ -1,6 +1,7 @@
-"""Reads the stored pages of a layer without its tables, past any damage. They are zstd frames, end to end."""
+"""Stored pages are zstd frames, end to end. They can be read without a layer's tables, and past any damage."""
 
 import mmap
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,21 @@ import zstandard
 from gaokao_qa.index.page import Page
 
 _PIECE_BYTES = 2**13
+
+
+class _Unpacker(threading.local):
+    """Making a decompressor takes longer than unpacking a short page, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_unpacker = _Unpacker()
+
+
+def unpacked(frame: memoryview) -> bytes:
+    """The content of one frame."""
+    return _unpacker.decompress(frame)
 
 
 def surviving_pages(path: Path) -> Iterator[Page]:

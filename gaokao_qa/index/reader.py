@@ -16,6 +16,7 @@ from xxhash import xxh3_64_hexdigest
 from gaokao_qa.common.ast_lock import map_array
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
+from gaokao_qa.index.frames import unpacked
 from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, Collection
 from gaokao_qa.index.integrity import damaged_files
 from gaokao_qa.index.keys import SUBJECT_BITS, Counted, Keys, counts_of, find, keys_of
@@ -84,9 +85,9 @@ class Layer:
 
     def page(self, number: int) -> Page:
         """Read a page, even a hidden one."""
-        start, end = self._arrays["record-starts"][number : number + 2]
+        start, end = self._arrays["record-starts"][number : number + 2].tolist()
         try:
-            return Page.decode(zstandard.decompress(self._files[layout.RECORDS][start:end].tobytes()))
+            return Page.decode(unpacked(self._files[layout.RECORDS].data[start:end]))
         except (zstandard.ZstdError, ValueError):
             raise layout.Damaged(self.data.parent, f"page {number} cannot be read") from None
 

@@ -10,6 +10,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from gaokao_qa.common.probability import Floats
+from gaokao_qa.index.frames import unpacked
 from gaokao_qa.index.keys import Counted, Keys, Tally, counts_of, find, keys_of
 
 VECTOR_KINDS = ("words", "links", "categories")
@@ -66,8 +67,8 @@ class VectorTable:
         """How often a page has each of its terms."""
         if not len(stored := self._part("counts", page)):
             return self._counts_of(self._terms_of(page))
-        unpacked = np.frombuffer(zstandard.decompress(stored.data), np.uint8)
-        gaps, counts = np.ascontiguousarray(unpacked.reshape(8, -1).T).view("<u4").T
+        planes = np.frombuffer(unpacked(stored.data), np.uint8)
+        gaps, counts = np.ascontiguousarray(planes.reshape(8, -1).T).view("<u4").T
         return Vector(gaps.cumsum(dtype=np.uint32), counts)
 
     def _counts_of(self, terms: Sequence[str]) -> Vector:
