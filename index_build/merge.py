@@ -19,7 +19,6 @@ from index_build.chunks import stop_words
 from index_build.titles import Titles
 from index_build.vector_tables import counts, frequencies, summed, write_vectors
 
-_FLUSH_CHARACTERS = 80_000_000
 MOST_WITH_PHRASES = 5_000_000  # characters of a wiki; a phrase index is as large as the XML, and slow to write
 _Document = tuple[str, int, str]  # its collection, number and terms
 
@@ -129,14 +128,10 @@ def _words(titles: Titles, progress: Callable[[], object]) -> Iterator[_Document
 
 
 def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterable[_Document], failed: Event) -> None:
-    collections, waiting = {name: writer.fulltext(name) for name in names}, 0
+    collections = {name: writer.fulltext(name) for name in names}
     for name, number, terms in documents:
         if failed.is_set():
             return
         collections[name].add(number, terms)
-        if (waiting := waiting + len(terms)) > _FLUSH_CHARACTERS:
-            waiting = 0
-            for collection in collections.values():
-                collection.flush()
     for collection in collections.values():
         collection.close()

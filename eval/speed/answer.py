@@ -1,22 +1,25 @@
-"""`python -m eval.speed.answer INDEX`: cold and warm answers on a large index, beside the peers."""
+"""`python -m eval.speed.answer INDEX`: cold and warm answers on a large index, and its search beside bm25s's."""
 
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from eval.banks import training_questions
 from eval.data import save
 from eval.docs import fill
-from eval.speed import peer_index
 from eval.speed.measure import machine, median_seconds, run
+from eval.speed.peer_index import Bm25s
 from gaokao_qa.engine import Engine
+from gaokao_qa.index.corpus import Corpus
+from gaokao_qa.index.fulltext import PAGES
+from gaokao_qa.index.layers import open_layers
 from gaokao_qa.questions import Question
 from gaokao_qa.text import fold
 
-_WARM_UP, _TIMED, _TIMED_SLOWLY = 100, 500, 5
+_WARM_UP, _TIMED, _HITS = 100, 500, 11
+_OURS = "gaokao-qa"
 
 
 def _rate(engine: Engine, method: str, warm_up: Sequence[Question], timed: Sequence[Question]) -> float:
@@ -25,6 +28,29 @@ def _rate(engine: Engine, method: str, warm_up: Sequence[Question], timed: Seque
     started = time.perf_counter()
     list(engine.answer_all(timed, method))
     return round(len(timed) / (time.perf_counter() - started), 2)
+
+
+def _beside_bm25s(folder: Path, warm_up: Sequence[Question], timed: Sequence[Question]) -> dict[str, Any]:
+    """Questions a second of the search alone, and of the whole `bm25` method, on the wiki's layer."""
+
+    def opened() -> Any:
+        return Corpus(open_layers(folder).layers[:1], str(folder))
+
+    def rates(search: Bm25s | None) -> dict[str, float]:
+        index = opened()
+        index.fulltext[PAGES] = search or index.fulltext[PAGES]
+        method = _rate(Engine(index), "bm25", warm_up, timed)
+        queries = [index.content_words(fold(question.text)) for question in timed]
+        started = time.perf_counter()
+        for words in queries:
+            index.fulltext[PAGES].search(words, _HITS)
+        return {"search": round(len(timed) / (time.perf_counter() - started), 1), "method": method}
+
+    results, peer = {_OURS: rates(None)}, Bm25s(opened())
+    for backend in ("numpy", "numba"):
+        peer.use(backend)
+        results[f"bm25s, {backend} backend"] = rates(peer)
+    return results
 
 
 def main(folder: Path) -> None:
@@ -42,29 +68,25 @@ def main(folder: Path) -> None:
             "questions a second": _rate(Engine.open(folder), method, warm_up, timed),
         }
     results["best on the starter"] = _rate(Engine.open("starter"), "best", warm_up, timed)
-    with patch("rjieba.cut", peer_index.jieba_cut):
-        index = peer_index.PeerIndex(folder)
-        index.ranking = peer_index.by_bm25s(index)
-        results["jieba + pyahocorasick + bm25s"] = {
-            it: _rate(Engine(index), it, warm_up, timed) for it in ("paper", "bm25")
-        }
-        few = timed[:_TIMED_SLOWLY]
-        index.ranking = peer_index.by_rank_bm25(index, index.content_words(fold(" ".join(it.text for it in few))))
-        results["jieba + pyahocorasick + rank-bm25"] = {
-            it: _rate(Engine(index), it, [], few) for it in ("paper", "bm25")
-        }
+    results["beside bm25s"] = _beside_bm25s(folder, warm_up, timed)
     save("speed-answer", results)
-    peers = [name for name in results if name.startswith("jieba")]
-    rows: list[list[object]] = [["method", "cold, seconds", "cold, MB", "questions a second", *peers]]
+    _tabulate(results)
+
+
+def _tabulate(results: dict[str, Any]) -> None:
+    rows: list[list[object]] = [["method", "cold, seconds", "cold, MB", "questions a second"]]
     for method in ("best", "paper", "bm25"):
         cold, rate = results[method]["cold"], results[method]["questions a second"]
-        theirs = (
-            f"{it[method]:.3g} ({rate / it[method]:.1f}x)" if method in it else ""
-            for it in map(results.__getitem__, peers)
-        )
-        rows.append([method, f"{cold['seconds']:.2f}", cold["megabytes"], f"{rate:.0f}", *theirs])
-    rows.append(["best, on the starter", "", "", f"{results['best on the starter']:.0f}", "", ""])
-    fill("speed.md", "answer", [*rows, ["`--help`", f"{results['help']:.2f}", "", "", "", ""]])
+        rows.append([method, f"{cold['seconds']:.2f}", cold["megabytes"], f"{rate:.0f}"])
+    rows.append(["best, on the starter", "", "", f"{results['best on the starter']:.0f}"])
+    fill("speed.md", "answer", [*rows, ["`--help`", f"{results['help']:.2f}", "", ""]])
+    rows = [["search by", "searches a second", "ours is", "`bm25` answers a second", "ours is"]]
+    ours = results["beside bm25s"][_OURS]
+    for name, rates in results["beside bm25s"].items():
+        rows.append([name])
+        for job, rate in rates.items():
+            rows[-1] += [f"{rate:.0f}", "" if name == _OURS else f"{ours[job] / rate:.1f}x"]
+    fill("speed.md", "bm25s", rows)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class Bm25s:
         """`numpy` is bm25s's default, and `numba` its fastest."""
         self._retriever = bm25s.BM25(backend=backend)
         self._retriever.scores, self._retriever.nonoccurrence_array = self._scores, None
-        self._retriever.vocab_dict = {}
+        self._retriever.unique_token_ids_set = set(range(len(self._keys)))
 
     def search(self, words: Iterable[str], limit: int) -> list[Hit]:
         """As FullText.search."""

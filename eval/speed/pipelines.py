@@ -8,6 +8,8 @@ from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from gaokao_qa.common.processes import cores, ordered_map
 from index_build.sources.batch import Batch
 
@@ -45,7 +47,7 @@ def peer(dump: Path, folder: Path) -> None:
 
 
 def _as_lines(batch: Batch) -> bytes:
-    return b"".join(page.encode() + b"\n" for page in batch() if not isinstance(page, str))
+    return b"".join(orjson.dumps(page) + b"\n" for page in batch() if not isinstance(page, str))
 
 
 def extract(dump: Path, folder: Path) -> None:

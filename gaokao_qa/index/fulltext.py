@@ -19,7 +19,7 @@ from gaokao_qa.text import codes, from_codes, squeeze
 
 # Passages of Wikipedia are searched apart from those of textbooks, so that the many cannot crowd out the few.
 PAGES, PHRASES, WIKI_PASSAGES, OTHER_PASSAGES = COLLECTIONS = ("pages", "phrases", "wiki-passages", "other-passages")
-_HEAP_BYTES = 200_000_000
+_HEAP_BYTES = 800_000_000  # at most; each time that it fills adds a segment, and each segment slows a search
 _TIE_SLACK = 8
 _FEW_HIDDEN = 10_000  # documents; the embedded articles of an earlier release are fewer
 _META = "meta.json"  # where tantivy lists a folder's segments
@@ -51,8 +51,7 @@ class FullTextWriter:
         threads = 2 if folder.name == PHRASES and cores() > 2 else 1  # a second costs CPU time and disk space
         schema.add_text_field("terms", tokenizer_name="whitespace", index_option=kept)
         folder.mkdir()
-        self._new_writer = partial(tantivy.Index(schema.build(), str(folder)).writer, _HEAP_BYTES * threads, threads)
-        self._writer = self._new_writer()
+        self._writer = tantivy.Index(schema.build(), str(folder)).writer(_HEAP_BYTES, threads)
 
     def add(self, number: int, terms: str) -> None:
         """Add a document of space-separated terms."""
@@ -61,16 +60,8 @@ class FullTextWriter:
         document.add_text("terms", terms)
         self._writer.add_document(document)
 
-    def flush(self) -> None:
-        """Wait for the documents added so far, which bounds the memory that they hold.
-
-        A writer commits only once: on Windows a second commit can race the merge that the first began (tantivy #2847).
-        """
-        self.close()
-        self._writer = self._new_writer()
-
     def close(self) -> None:
-        """Finish the collection."""
+        """Finish the collection. This is its only commit: on Windows a second can race a merge (tantivy #2847)."""
         self._writer.commit()
         self._writer.wait_merging_threads()
 
@@ -222,7 +213,14 @@ class FullText:
         terms = list(words)
         hits: list[Hit] = []
         for part, clause in zip(self._parts, self._term_clauses, strict=True):
-            hits += part.top(Query.boolean_query(list(map(clause, terms))), limit) if limit else []
+            hits += part.top(Query.boolean_query(list(map(clause, terms))), limit) if limit and terms else []
+        return self._best(hits, limit)
+
+    def with_all(self, words: Sequence[str], limit: int) -> list[Hit]:
+        """The best documents that have every one of these words. That is far quicker than `search`."""
+        hits: list[Hit] = []
+        for part, clause in zip(self._parts, self._term_clauses, strict=True):
+            hits += part.top(Query.boolean_query([(Occur.Must, clause(word)[1]) for word in words]), limit)
         return self._best(hits, limit)
 
     def completions(self, prefix: str, limit: int) -> list[str]:

@@ -130,9 +130,11 @@ class Layer:
     def titled(self, keys: Keys) -> Iterator[tuple[int, list[int]]]:
         """The place of each key that is a title here, with the pages that have it or that it redirects to."""
         table = self._arrays["title-keys"]
-        starts, ends = table.searchsorted(keys), table.searchsorted(keys, "right")
-        for place in (starts < ends).nonzero()[0].tolist():
-            pages = self._arrays["title-pages"][starts[place] : ends[place]].tolist()
+        starts = find(table, keys)
+        (places,) = (starts >= 0).nonzero()
+        ends = table.searchsorted(keys[places], "right")
+        for place, start, end in zip(places.tolist(), starts[places].tolist(), ends.tolist(), strict=True):
+            pages = self._arrays["title-pages"][start:end].tolist()
             if pages := [page for page in pages if not self.hides(page)] if self.hidden else pages:
                 yield place, pages
 

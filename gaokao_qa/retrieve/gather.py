@@ -40,7 +40,7 @@ def gather(
     meanings = [[resolve(index, concept, titles) for concept in some] for some in concepts]
     concept_pages = [list(chain.from_iterable(some)) for some in meanings]
     quotes = quotes_in(logic.stem)[:_QUOTES]
-    quoted = list(filter(is_wanted, quote_pages(index, quotes)))[:_QUOTE_PAGES] if quotes else []
+    quoted = quote_pages(index, quotes, _QUOTE_PAGES, is_wanted) if quotes else []
 
     searched = passages.search(index, logic, is_wanted) if searched is None else searched
     found = [passages.widen(index, passage) for passage in searched if is_wanted(passage.page)]

@@ -8,8 +8,6 @@ from typer.testing import CliRunner
 
 from gaokao_qa import Engine, InputError
 from gaokao_qa.cli import app
-from gaokao_qa.index import fulltext
-from index_build import merge
 from index_build.builder import build
 from index_build.sources import batch
 from index_build.wikitext import render
@@ -72,12 +70,3 @@ def test_a_truncated_shard_among_joined_ones_is_refused(tmp_path, cut):
     (tmp_path / "a.xml").write_text("".join(shards), "utf-8")
     with pytest.raises(InputError, match=r"a\.xml:\d+: (not valid XML|the dump is truncated)"):
         build([tmp_path / "a.xml"], tmp_path / "index")
-
-
-def test_each_commit_waits_for_its_merges(engine_of, monkeypatch):
-    """On Windows the next commit would race them."""
-    closes, close = [], fulltext.FullTextWriter.close
-    monkeypatch.setattr(fulltext.FullTextWriter, "close", lambda writer: closes.append(close(writer)))
-    monkeypatch.setattr(merge, "_FLUSH_CHARACTERS", 0)
-    engine = engine_of({f"页{at}": "茶叶贸易。" for at in range(3)})
-    assert len(closes) > 12 and len(engine.search("茶叶")) == 3
