@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from gaokao_qa.index import layout
-from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, spaced_bigrams
+from gaokao_qa.index.fulltext import OTHER_PASSAGES, PAGES, PHRASES, WIKI_PASSAGES, FullTextWriter, spaced_bigrams
 from gaokao_qa.index.keys import added, find, keys_of
 from gaokao_qa.index.writer import IndexWriter
 from index_build.categories import category_tables
@@ -133,5 +133,5 @@ def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterable[_
         if failed.is_set():
             return
         collections[name].add(number, terms)
-    for collection in collections.values():
-        collection.close()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(FullTextWriter.close, collections.values()))

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from gaokao_qa.text import codes
 
 PairKeys = NDArray[np.uint32]
-_PLANE = 2**16  # a character beyond it, which is rare, is counted with one within it
+_LOW_BITS = 0xFFFF  # a character that needs more, which is rare, is counted with one that does not
 
 
 def _keys(first: NDArray[np.uint32], second: NDArray[np.uint32]) -> PairKeys:
-    return np.asarray(first << 16 | second % _PLANE, np.uint32)
+    return np.asarray(first << 16 | second & _LOW_BITS, np.uint32)
 
 
 def pair_keys(pairs: Sequence[str]) -> PairKeys:
@@ -30,12 +30,10 @@ def _survives_squeezing() -> NDArray[np.bool_]:
 
 def count_pairs(folded_pages: Sequence[str]) -> tuple[PairKeys, NDArray[np.uint32]]:
     """The sorted keys of the pairs in these pages once they are squeezed, and how many pages have each."""
-    points = codes("".join(folded_pages))
-    pages = np.arange(len(folded_pages), dtype=np.uint32).repeat([len(page) for page in folded_pages])
-    is_kept = _survives_squeezing().take(points)
-    points, pages = points[is_kept], pages[is_kept]
-    keys_and_pages = _keys(points[:-1], points[1:]).astype(np.uint64) << 32 | pages[1:]
-    entries = np.sort(keys_and_pages[pages[:-1] == pages[1:]])
-    once_a_page = entries[np.diff(entries, prepend=np.uint64(0)) > 0]
-    keys, counts = np.unique((once_a_page >> 32).astype(np.uint32), return_counts=True)
+    is_kept, once_a_page = _survives_squeezing(), [np.zeros(0, np.uint32)]
+    for points in map(codes, folded_pages):
+        points = points[is_kept.take(points)]
+        keys = np.sort(_keys(points[:-1], points[1:]))
+        once_a_page += [keys[:1], keys[1:][keys[1:] != keys[:-1]]]
+    keys, counts = np.unique(np.concatenate(once_a_page), return_counts=True)
     return keys, counts.astype(np.uint32)
