@@ -32,14 +32,18 @@ _MARKDOWN = re.compile(
 
 
 def parse_questions(
-    data: bytes | str, name: str = "<text>", *, need_options: bool = True, unzipped_limit: int = MAX_FILE_BYTES
+    data: bytes | str | Document,
+    name: str = "<text>",
+    *,
+    need_options: bool = True,
+    unzipped_limit: int = MAX_FILE_BYTES,
 ) -> Reading:
     """The questions in a file's content, whose format is recognised from that content.
 
     A bad record becomes one of the errors. Content that is unreadable or holds no question raises InputError.
     """
     album = Album(Document())  # for the pictures of a workbook
-    content = _content(data, name, unzipped_limit, album)
+    content = data if isinstance(data, Document) else _content(data, name, unzipped_limit, album)
     reading = account_for(
         _sheet_entries({"": content.rows}) if isinstance(content, Document) else content, name, need_options
     )

@@ -28,7 +28,7 @@ from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.rendering import TEMPLATES, problem, render
 from gaokao_qa.web.service import Served, Service
 from gaokao_qa.web.turns import at_once, in_turns, watching
-from gaokao_qa.web.uploads import Asked, answer_upload, answers_in_turn, read_upload, recognised_text
+from gaokao_qa.web.uploads import Asked, answer_upload, answers_in_turn, printed_document, read_upload
 
 router = APIRouter(include_in_schema=False)
 _OPENS_WITH_A_DECIMAL = re.compile(r"\d+\.\d(?!.*\n\s*2[.．、])", re.DOTALL)  # 1.5吨, with no second question
@@ -52,9 +52,10 @@ async def results(request: Request, service: Served, asked: Annotated[Asked, Que
     """The answers to a pasted or uploaded paper, or else to math word problems. A photo first comes back as text."""
     try:
         data = await request.body()
-        if text := await at_once(request, is_printed(data), partial(recognised_text, data, asked.name or "<body>")):
-            return render(request, "recognised.html", text=text)
-        upload = await answer_upload(request, service, asked)
+        document = await at_once(request, is_printed(data), partial(printed_document, data, asked.name or "<body>"))
+        if document and document.recognised and document.text:
+            return render(request, "recognised.html", text=document.text)
+        upload = await answer_upload(request, service, asked, document)
     except InputError as error:
         solved = await _solved(request, service, asked) if error.code == "no_options" else []
         return render(request, "solved.html", solved=solved) if solved else problem(request, error)

@@ -17,6 +17,7 @@ from gaokao_qa.export.edition import Edition
 from gaokao_qa.export.output import printable
 from gaokao_qa.questions import Question, Reading, parse_questions
 from gaokao_qa.questions.formats.binary import document_in, is_printed
+from gaokao_qa.questions.formats.document import Document
 from gaokao_qa.web.limits import LIMITS, check_count, check_size
 from gaokao_qa.web.service import DEFAULT_METHOD, MethodName, Service
 from gaokao_qa.web.turns import SHORT_BODY_BYTES, SHORT_PAPER, at_once, in_turns, watching
@@ -75,17 +76,19 @@ class Upload:
         }
 
 
-async def answer_upload(request: Request, service: Service, asked: Asked) -> Upload:
-    """Answer the body, or the one field of a multipart form."""
-    reading = await read_upload(request, asked)
+async def answer_upload(request: Request, service: Service, asked: Asked, document: Document | None = None) -> Upload:
+    """Answer the body, or the one field of a multipart form. `document` is the body, if it has been read already."""
+    reading = await read_upload(request, asked, document=document)
     turns = answers_in_turn(request, service, asked, reading.questions)
     return Upload(reading, [item async for some in turns for item in some])
 
 
-async def read_upload(request: Request, asked: Asked, need_options: bool = True) -> Reading:
+async def read_upload(
+    request: Request, asked: Asked, need_options: bool = True, document: Document | None = None
+) -> Reading:
     """The questions of the body, under the paper's own title or else its file's name."""
     data, name = await _content(request)
-    work = partial(_read, data, asked.name or name, need_options)
+    work = partial(_read, data, asked.name or name, need_options, document)
     return await at_once(request, len(data) > SHORT_BODY_BYTES, work)
 
 
@@ -114,20 +117,19 @@ async def _content(request: Request) -> tuple[bytes, str]:
         return (part.encode(), "") if isinstance(part, str) else (await part.read(), part.filename or "")
 
 
-def _read(data: bytes, name: str, need_options: bool) -> Reading:
+def _read(data: bytes, name: str, need_options: bool, document: Document | None) -> Reading:
     check_size(data, label := name or "<body>")
     with suppress(orjson.JSONDecodeError):
         if isinstance(record := orjson.loads(data), dict) and record.get("method") in list(MethodName):
             raise InputError(f"the method goes in the query string: ?method={record['method']}", "bad_record")
-    reading = parse_questions(data, label, need_options=need_options, unzipped_limit=LIMITS.unzipped_bytes)
+    reading = parse_questions(document or data, label, need_options=need_options, unzipped_limit=LIMITS.unzipped_bytes)
     check_count(len(reading.questions) + len(left_out(reading)), LIMITS.questions, "questions", "题")
     return replace(reading, title=reading.title or PurePath(name).stem or "试卷")
 
 
-def recognised_text(data: bytes, name: str) -> str | None:
-    """The text of a photo or scan, which a person should correct before it is used. None for any other file."""
-    document = document_in(data, name, LIMITS.unzipped_bytes) if is_printed(data) else None
-    return document.text if document and document.recognised else None
+def printed_document(data: bytes, name: str) -> Document | None:
+    """A PDF or a photo; None for any other file. A person should correct recognised text before it is used."""
+    return document_in(data, name, LIMITS.unzipped_bytes) if is_printed(data) else None
 
 
 def left_out(reading: Reading) -> list[InputError]:

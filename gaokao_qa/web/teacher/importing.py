@@ -14,7 +14,7 @@ from gaokao_qa.web.teacher.desk import AtDesk
 from gaokao_qa.web.teacher.forms import PAGE_SIZE, Back, Ticked, Typed, content_of
 from gaokao_qa.web.teacher.previews import Preview, Recognised
 from gaokao_qa.web.teacher.replies import go_to, page
-from gaokao_qa.web.uploads import left_out, recognised_text
+from gaokao_qa.web.uploads import left_out, printed_document
 
 router = APIRouter(prefix="/bank")
 Page = Annotated[int, Query(alias="page", ge=1)]
@@ -35,10 +35,10 @@ def read(
     name, data = (file.filename, content_of(file)) if file and file.filename else (name, text.encode())
     if not data.strip():
         raise InputError("nothing was sent", "empty", advice="没有收到内容。请选择文件，或粘贴题目。")
-    if recognised := recognised_text(data, name):
-        token = desk.previews.add(Recognised(name, recognised))
+    if (document := printed_document(data, name)) and document.recognised and document.text:
+        token = desk.previews.add(Recognised(name, document.text))
     else:
-        reading = parse_questions(data, name, need_options=False)
+        reading = parse_questions(document or data, name, need_options=False)
         token = desk.previews.add(Preview(name, reading, desk.finder.preview(reading.questions)))
     return go_to(request, f"teacher/bank/import/{token}")
 
