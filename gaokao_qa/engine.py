@@ -24,7 +24,7 @@ from gaokao_qa.methods.best import Best
 from gaokao_qa.methods.paper import BM25
 from gaokao_qa.plugins import Method, Reader, Retriever, name_of
 from gaokao_qa.questions import Question, question_from
-from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, too_long
 from gaokao_qa.retrieve.search import look_up
 from gaokao_qa.score.multi_select import MAX_OPTIONS, select_several
 from gaokao_qa.score.ranker import Ranker
@@ -121,11 +121,7 @@ class Engine:
     def search(self, query: str, limit: int = 10) -> list[Evidence]:
         """The best passage of each of the best pages."""
         if len(query) > MAX_QUESTION_CHARACTERS:
-            raise InputError(
-                f"the query is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
-                "too_long",
-                limit=MAX_QUESTION_CHARACTERS,
-            )
+            raise too_long("the query")
         return as_context(self.index, look_up(self.index, query, limit))
 
     def method(self, asked: Method | Retriever | str) -> Method:
@@ -174,11 +170,7 @@ def blind(question: Asked) -> Question:
 
 def _answer(method: Method | Retriever | str, explain: bool, engine: Engine, question: Question) -> Answer:
     if len(question.text) > MAX_QUESTION_CHARACTERS + len(question.options):
-        raise InputError(
-            f"question {question.id} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
-            "too_long",
-            limit=MAX_QUESTION_CHARACTERS,
-        )
+        raise too_long(f"question {question.id}")
     if len(question.options) < 2:
         answer = Answer({}, "unsupported", explanation="only questions with options are answered")
     elif question.multi_select and (len(question.options) > MAX_OPTIONS or not isinstance(engine.method(method), Best)):

@@ -70,7 +70,7 @@ def write_filled(source: Path, fills: Sequence[Fills], target: Path | Output) ->
         output.write(table_bytes(header, body, suffix))
     else:
         reading = parse_questions(data, str(source), need_options=False)
-        if not all(error.is_kept for error in reading.errors):
+        if reading.unread:
             raise InputError(f"{out}: not written, as it would lack the records that could not be read")
         output.write(bank_bytes(reading.questions, suffix, fills))
     return False

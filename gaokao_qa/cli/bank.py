@@ -54,7 +54,7 @@ class _Source:
             yield questions
             return
         with reading_of([str(self.path)], need_options=False) as reading:
-            if whole_for and not all(error.is_kept for error in reading.errors):
+            if whole_for and reading.unread:
                 raise InputError(
                     f"{whole_for}: not written, as it would lack the records that could not be read; "
                     "mend them, or mark the copies with --out"

@@ -57,17 +57,7 @@ class Student(NamedTuple):
 def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
     """Every sheet of the file that has headings for these questions, as one class."""
     sheet, on_other_sheets = Sheet(), dict[Student, int]()
-    tables = [table for rows in tables_in(data, name) for table in _tables(rows, name, questions)]
-    tables = [table for table in tables if not table[0].hold_points] or tables  # points may only repeat the responses
-    if not tables:
-        message = f"{name}: no row of headings such as 学号, 姓名, 1, 2, 3 or 学号, 姓名, 答案"
-        raise InputError(
-            message, "no_headings", advice="没有找到表头。第一行请写：学号、姓名、1、2、3……，或：学号、姓名、答案。"
-        )
-    if sum(len(rows) for _, rows in tables) > MAX_STUDENTS:
-        message = f"{name}: more than the limit of {MAX_STUDENTS:,} students"
-        raise InputError(message, "too_many", advice=f"一次最多 {MAX_STUDENTS} 名学生。")
-    for columns, rows in tables:
+    for columns, rows in _tables_of_file(data, name, questions):
         try:
             cells_hold = _what_cells_hold(rows, columns, questions)
         except InputError as error:
@@ -81,9 +71,7 @@ def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
             if _ROUNDED.fullmatch(student.number):
                 problems.append(_rounded(student))
             elif are_named and not any(student):
-                advice = "这一行没有学号和姓名，已按一名学生计分。如果是标准答案，请在姓名一栏写“答案”。"
-                message = "no id or name, but the row was marked; if it holds the keys, name it 答案"
-                problems.append(InputError(message, "nameless", advice=advice))
+                problems.append(_nameless())
             elif student.number and first_line != line:
                 problems.append(_twice(student, f"line {first_line}"))
             elif student.number and student in on_other_sheets:  # each class may number its students from 1
@@ -94,6 +82,26 @@ def read_sheet(data: bytes, name: str, questions: Sequence[Question]) -> Sheet:
         nobody = InputError(f"{name}: no student's row", "no_students", advice="表里没有学生的作答。")
         raise InputError.listing(sheet.errors or [nobody])
     return sheet
+
+
+def _tables_of_file(data: bytes, name: str, questions: Sequence[Question]) -> list[tuple[Columns, list[Row]]]:
+    tables = [table for rows in tables_in(data, name) for table in _tables(rows, name, questions)]
+    tables = [table for table in tables if not table[0].hold_points] or tables  # points may only repeat the responses
+    if not tables:
+        message = f"{name}: no row of headings such as 学号, 姓名, 1, 2, 3 or 学号, 姓名, 答案"
+        raise InputError(
+            message, "no_headings", advice="没有找到表头。第一行请写：学号、姓名、1、2、3……，或：学号、姓名、答案。"
+        )
+    if sum(len(rows) for _, rows in tables) > MAX_STUDENTS:
+        message = f"{name}: more than the limit of {MAX_STUDENTS:,} students"
+        raise InputError(message, "too_many", advice=f"一次最多 {MAX_STUDENTS} 名学生。")
+    return tables
+
+
+def _nameless() -> InputError:
+    message = "no id or name, but the row was marked; if it holds the keys, name it 答案"
+    advice = "这一行没有学号和姓名，已按一名学生计分。如果是标准答案，请在姓名一栏写“答案”。"
+    return InputError(message, "nameless", advice=advice)
 
 
 def _twice(student: Student, where: str) -> InputError:

@@ -13,8 +13,14 @@ LABEL = re.compile(
 ENUMERATION = re.compile(r"A(?= ?[、，,] ?B ?[、，,和或与] ?C(?![A-Za-z]))(?: ?[、，,和或与] ?[B-J])++")
 _AFTER_BLANK = re.compile(r"[(（]\s*+[)）]\s*+$")
 _STYLES = {"．": ".", "﹒": ".", "。": ".", "：": ":", "）": ")", "，": ","}
-_STYLE_WEIGHTS = {"": 0.25, ",": 0.25, "、": 1.5}  # any other weighs 2
-_SURE = 3
+# A label's weight is that of its punctuation, plus that of what stands before it.
+_STYLE_WEIGHTS = {"": 0.25, ",": 0.25, "、": 1.5}
+_OTHER_STYLE, _LOWER_CASE = 2, 0.25
+_AT_LINE_START, _AFTER_SPACE, _AFTER_STEM, _WITHIN_TEXT = 2, 1.5, 1, 0.5
+_IN_LATIN_WORD = -1.25
+_BARE_AT_LINE_START = _AT_LINE_START + _STYLE_WEIGHTS[""]
+_STEM_ENDS = ")）]】？?。："
+_LIKELY, _SURE = 2, 3  # weights
 
 
 @dataclass(slots=True)
@@ -27,6 +33,11 @@ class Label:
     style: str  # its punctuation, "" for none
     weight: float
     is_apart: bool  # it follows a space, a line break or the end of the stem
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it has a label's punctuation, or else stands at the start of a line."""
+        return self.weight > _LIKELY
 
     @property
     def is_sure(self) -> bool:
@@ -47,13 +58,18 @@ def labels(text: str) -> list[Label]:
         (start, end), letter = match.span(), match["marked"] or match[match.lastgroup or 0]
         style = "()" if match["bracketed"] else _STYLES.get(match["mark"], match["mark"] or "")
         before = text[start - 1] if start else "\n"
-        place = 2 if before == "\n" else 1.5 if before.isspace() else 1 if before in ")）]】？?。：" else 0.5
+        weight = _weight_after(before) + (_LOWER_CASE if letter.islower() else _STYLE_WEIGHTS.get(style, _OTHER_STYLE))
         if (style != "()" and _is_latin(before)) or (match["glued"] and _is_latin(text[end])):
-            place -= 1.25
-        weight = place + (0.25 if letter.islower() else _STYLE_WEIGHTS.get(style, 2))
-        is_apart = before.isspace() or before in ")）]】？?。：．" or text.startswith(("①", "②"), end)
+            weight += _IN_LATIN_WORD
+        is_apart = before.isspace() or before in f"{_STEM_ENDS}．" or text.startswith(("①", "②"), end)
         found.append(Label(rank_of(letter), start, end, style + "a" * letter.islower(), weight, is_apart))
     return found
+
+
+def _weight_after(before: str) -> float:
+    if before.isspace():
+        return _AT_LINE_START if before == "\n" else _AFTER_SPACE
+    return _AFTER_STEM if before in _STEM_ENDS else _WITHIN_TEXT
 
 
 def _is_latin(char: str) -> bool:
@@ -98,5 +114,9 @@ def _is_credible(run: list[Label]) -> bool:
     if len(run) < 2 or (len(run) != 4 and run[-1].style != run[0].style and not run[-1].is_sure):
         return False
     if len(run) == 2:
-        return all(label.is_sure or (label.style == "." and label.weight > 2) or label.weight == 2.25 for label in run)
+        return all(map(_is_enough_in_a_pair, run))
     return len(run) > 3 or sum(label.weight for label in run) > 5
+
+
+def _is_enough_in_a_pair(label: Label) -> bool:
+    return label.is_sure or (label.style == "." and label.is_likely) or label.weight == _BARE_AT_LINE_START

@@ -73,7 +73,7 @@ def _options_start(text: str) -> int:
 
 def _last_part(text: str) -> str:
     """From the end of the last solved example to the final "答案："."""
-    option_bs = [label.start for label in labels(text) if label.rank == 1 and label.weight > 2] or [len(text)]
+    option_bs = [label.start for label in labels(text) if label.rank == 1 and label.is_likely] or [len(text)]
     answers = list(_ANSWER.finditer(text, option_bs[0]))
     solved = [answer.end() for answer in answers if answer.end() < option_bs[-1]]
     closing = answers[len(solved) :]

@@ -4,7 +4,15 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
+from gaokao_qa.errors import InputError
+
 MAX_QUESTION_CHARACTERS = 10_000
+
+
+def too_long(what: str) -> InputError:
+    """The error for a question, or a query, that is past that limit."""
+    message = f"{what} is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters"
+    return InputError(message, "too_long", limit=MAX_QUESTION_CHARACTERS)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,11 @@ class Reading:
     notices: list[InputError] = field(default_factory=list)  # text that is in no question and of no known kind
 
     @property
+    def unread(self) -> list[InputError]:
+        """The errors that cost a question."""
+        return [error for error in self.errors if not error.is_kept]
+
+    @property
     def losses(self) -> list[InputError]:
-        """The errors that cost a question, or show by a key without a question that one is missing."""
+        """Those, and the errors that show by a key without a question that one is missing."""
         return [error for error in self.errors if not error.is_kept or error.code == "unused_key"]

@@ -14,7 +14,7 @@ from gaokao_qa.questions.cues import is_multi_select, is_open_type, needs_figure
 from gaokao_qa.questions.formats.document import picture_from_uri, picture_uri
 from gaokao_qa.questions.paper.notes import concluded_key, split_notes, split_prefixes, split_ticks, split_typed_key
 from gaokao_qa.questions.paper.options import cut_options, split_options, with_first_label_apart, without_labels
-from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Picture, Question
+from gaokao_qa.questions.question import MAX_QUESTION_CHARACTERS, Picture, Question, too_long
 from gaokao_qa.questions.values import text_of
 from gaokao_qa.syllabus import lesson_named
 
@@ -46,11 +46,7 @@ class NoChoiceQuestion(InputError):
 def check_length(*texts: str) -> None:
     """Refuse a question that is too long to be one."""
     if sum(map(len, texts)) > MAX_QUESTION_CHARACTERS:
-        raise InputError(
-            f"the question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters",
-            "too_long",
-            limit=MAX_QUESTION_CHARACTERS,
-        )
+        raise too_long("the question")
 
 
 def build(
@@ -73,22 +69,13 @@ def build(
         raise NoChoiceQuestion("no options found, as it is no choice question", "no_options")
     _check(stem, options, need_options)
     _check_characters([fields, extra])
-    if isinstance(fields["id"], float) and fields["id"].is_integer():
-        fields["id"] = int(fields["id"])
-    if not isinstance(fields["id"], str | int) or isinstance(fields["id"], bool):
-        raise InputError("the id must be a string or a whole number", "bad_record")
+    number = _id_of(fields["id"])
     subject, kind, group, topic, explanation, lesson = (
-        text_of(fields[name]) or None if name in fields else None
-        for name in ("subject", "type", "set", "topic", "explanation", "lesson")
+        text_of(fields.get(name)) or None for name in ("subject", "type", "set", "topic", "explanation", "lesson")
     )
     known_lesson = lesson_named(lesson) if lesson else None
-    extra = extra | {name: _EXTRAS[name](value) for name, value in fields.items() if name in _EXTRAS}
     difficulty = values.difficulty_of(fields["difficulty"]) if "difficulty" in fields else None
-    if difficulty is None and "difficulty" in fields:
-        extra["difficulty"] = text_of(fields["difficulty"])
-    if "extra" in fields:
-        given = values.json_in(fields["extra"], "{")
-        extra |= given if isinstance(given, dict) else {"extra": given}
+    extra = extra | _other_fields(fields, difficulty)
     lists = {name: values.items_of(fields[name], marks) for name, marks in LIST_SEPARATORS.items() if name in fields}
     try:
         key = values.key_of(fields.get("answer"), options)
@@ -99,11 +86,10 @@ def build(
         report(error)
     if key and options and not explanation:
         explanation = _reason_in(text_of(fields["answer"]), options)
-    figure, several = fields.get("needs_figure"), fields.get("multi_select")
     return Question(
         stem,
         options,
-        id=fields["id"],
+        id=number,
         answer=key,
         subject=subject and (subject_in(subject) or subject),
         set=group,
@@ -113,15 +99,37 @@ def build(
         topic=topic,
         knowledge_points=lists.get("knowledge_points", ()),
         difficulty=difficulty,
-        needs_figure="pictures" in fields or _needs_figure(stem, options, extra)
-        if figure is None
-        else values.flag_of(figure),
-        multi_select=is_multi_select(stem, kind) if several is None else values.flag_of(several),
+        needs_figure=_flag(fields, "needs_figure", lambda: "pictures" in fields or _needs_figure(stem, options, extra)),
+        multi_select=_flag(fields, "multi_select", lambda: is_multi_select(stem, kind)),
         extra=extra,
         lesson=known_lesson.id if known_lesson else lesson,
         pictures=_pictures(fields),
         passage=passage,
     )
+
+
+def _id_of(given: object) -> str | int:
+    if isinstance(given, float) and given.is_integer():
+        return int(given)
+    if not isinstance(given, str | int) or isinstance(given, bool):
+        raise InputError("the id must be a string or a whole number", "bad_record")
+    return given
+
+
+def _other_fields(fields: dict[str, Any], difficulty: float | None) -> dict[str, Any]:
+    """What a question keeps in `extra`: known fields that it has no place for, and a difficulty that is no number."""
+    found = {name: _EXTRAS[name](value) for name, value in fields.items() if name in _EXTRAS}
+    if difficulty is None and "difficulty" in fields:
+        found["difficulty"] = text_of(fields["difficulty"])
+    if "extra" in fields:
+        given = values.json_in(fields["extra"], "{")
+        found |= given if isinstance(given, dict) else {"extra": given}
+    return found
+
+
+def _flag(fields: dict[str, Any], name: str, implied: Callable[[], bool]) -> bool:
+    """A yes or no that a record states, or else the one that its wording implies."""
+    return implied() if fields.get(name) is None else values.flag_of(fields[name])
 
 
 def _reason_in(answer: str, options: dict[str, str]) -> str | None:
@@ -171,13 +179,9 @@ def _read_text(
         if "answer" in last_notes or "explanation" in last_notes:
             options[last], notes = option.strip(), notes | last_notes
     if options:
-        (body, typed), (options, ticked) = split_typed_key(body, options), split_ticks(options)
-        if (
-            key := notes.get("answer")
-            or typed
-            or ticked
-            or ("explanation" in notes and concluded_key(notes["explanation"]))
-        ):
+        body, typed = split_typed_key(body, options)
+        options, ticked = split_ticks(options)
+        if key := notes.get("answer") or typed or ticked or concluded_key(notes.get("explanation", "")):
             notes["answer"] = key
     return body, options, prefixes | notes
 
@@ -252,9 +256,8 @@ def to_record(question: Question) -> dict[str, Any]:
     record: dict[str, Any] = {"id": question.id, "stem": question.stem, "options": options}
     for field in dataclasses.fields(question):
         value = getattr(question, field.name)
-        if field.name not in record and (
-            value not in (None, "", (), {}) and (value is not False or implied[field.name])
-        ):
+        is_empty = value in (None, "", (), {}) or (value is False and not implied[field.name])
+        if field.name not in record and not is_empty:
             record[field.name] = list(value) if isinstance(value, tuple) else value
     if question.pictures:
         record["pictures"] = list(map(picture_uri, question.pictures))

@@ -16,7 +16,7 @@ from gaokao_qa.web.limits import LIMITS
 from gaokao_qa.web.rendering import download
 from gaokao_qa.web.service import MethodName, Served
 from gaokao_qa.web.turns import at_once
-from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload, left_out
+from gaokao_qa.web.uploads import BODY, Asked, AskedExport, answer_upload
 
 router = APIRouter(prefix="/api", tags=["JSON API"])
 
@@ -48,7 +48,7 @@ async def export(
     content = await at_once(request, upload.is_long, partial(FORMATS[format].write, edition))
     name = f"{edition.title}-{'学生版' if edition.for_students else '作答'}.{format}"
     response = download(content, name, FORMATS[format].media_type)
-    response.headers["X-Unread"] = str(len(left_out(upload.reading)))
+    response.headers["X-Unread"] = str(len(upload.reading.unread))
     return response
 
 

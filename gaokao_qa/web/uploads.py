@@ -123,15 +123,10 @@ def _read(data: bytes, name: str, need_options: bool, document: Document | None)
         if isinstance(record := orjson.loads(data), dict) and record.get("method") in list(MethodName):
             raise InputError(f"the method goes in the query string: ?method={record['method']}", "bad_record")
     reading = parse_questions(document or data, label, need_options=need_options, unzipped_limit=LIMITS.unzipped_bytes)
-    check_count(len(reading.questions) + len(left_out(reading)), LIMITS.questions, "questions", "题")
+    check_count(len(reading.questions) + len(reading.unread), LIMITS.questions, "questions", "题")
     return replace(reading, title=reading.title or PurePath(name).stem or "试卷")
 
 
 def printed_document(data: bytes, name: str) -> Document | None:
     """A PDF or a photo; None for any other file. A person should correct recognised text before it is used."""
     return document_in(data, name, LIMITS.unzipped_bytes) if is_printed(data) else None
-
-
-def left_out(reading: Reading) -> list[InputError]:
-    """The errors that cost a question."""
-    return [error for error in reading.errors if not error.is_kept]

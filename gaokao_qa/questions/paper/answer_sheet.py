@@ -117,18 +117,26 @@ class AnswerSheet:
             self._report_unused(block.line, number, key)
         elif not waiting and not repeats:
             self.reports.append(Entry.left_out(block.line, f"{number}. {body or key}"))
-        for entry in sorted(waiting, key=lambda entry: entry.is_open != is_open)[:1]:
-            self._annotated.add(id(entry))
+        if waiting:
+            entry = next((it for it in waiting if it.is_open == is_open), waiting[0])
             if not key and truth_of(body) is not None:  # for options such as A.正确 B.错误
                 key, reason = body, ""
-            said = "" if repeats else body if entry.is_open else reason
-            found = {"answer": said or key} if entry.is_open else {"answer": key, "explanation": said}
-            if said and not entry.is_open and "explanation" in notes:
-                notes = notes | {"explanation": f"{said}\n{notes['explanation']}"}
             if not (is_open or entry.is_open):
                 self._give(entry, key, block.line)
-            entry.record = {name: value for name, value in (found | notes).items() if value} | entry.record
+            said = body if entry.is_open else reason
+            self._annotate(entry, key, "" if repeats else said, notes)
         return True
+
+    def _annotate(self, entry: Entry, key: str, said: str, notes: dict[str, Any]) -> None:
+        """Fill in what a question lacks. What is `said` is an essay's answer, and a choice's explanation."""
+        self._annotated.add(id(entry))
+        if entry.is_open:
+            found = {"answer": said or key} | notes
+        else:
+            found = {"answer": key, "explanation": said} | notes
+            if said and "explanation" in notes:
+                found["explanation"] = f"{said}\n{notes['explanation']}"
+        entry.record = {name: value for name, value in found.items() if value} | entry.record
 
     def fill(self, lines: Iterable[tuple[int, str]]) -> None:
         """Give each listed key to its question."""

@@ -17,6 +17,8 @@ from gaokao_qa.questions.paper.parts import ESSAY_WORDING, PART
 from gaokao_qa.questions.passages import cue_in
 from gaokao_qa.questions.values import split_key
 
+_SECTION_NAME = 16  # characters of a section's heading that name its type; the rest are instructions
+_OPTIONS_READ = 2000  # characters at the end of a block in which its options are sought
 _LARGEST_GROUP = 4  # of questions on a passage that does not give their numbers
 _ONE_KEY = re.compile(r"[A-H]+")
 _ENDS_AT_KEY = re.compile(r"[:：】\]\s][A-H]+[。.]?$")
@@ -59,9 +61,8 @@ class Block:
         """Its text before and from option A."""
         at, tail = self.options_at or (0, 0)
         cut = len(self.lines[at]) - tail
-        return "\n".join([*self.lines[:at], self.lines[at][:cut]]), "\n".join(
-            [self.lines[at][cut:], *self.lines[at + 1 :]]
-        )
+        stem, options = [*self.lines[:at], self.lines[at][:cut]], [self.lines[at][cut:], *self.lines[at + 1 :]]
+        return "\n".join(stem), "\n".join(options)
 
 
 class Cutter:
@@ -224,7 +225,7 @@ class Cutter:
             block.has_parts = block.has_parts or not block.has_options
         if line.opens_options and not block.options_at and not block.has_notes:
             block.options_at = len(block.lines) - 1, min(len(line.text) - line.first_label, len(text))
-            is_essay = is_open_type(block.section[:16]) or ESSAY_WORDING.search("".join(block.lines))
+            is_essay = is_open_type(block.section[:_SECTION_NAME]) or ESSAY_WORDING.search("".join(block.lines))
             block.parts_go_on = block.has_parts and bool(is_essay)
         block.has_options = block.has_options or line.holds_options or (line.has_label and not line.has_verdict)
         block.ends_at_key = line.has_note and bool(_ENDS_AT_KEY.search(text[-12:]) or _LABELLING.match(text))
@@ -288,14 +289,14 @@ class Cutter:
             return True
         if surely or (_PICTURES.fullmatch(text) and not MARK.search(last)) or cue_in(text) or _explains([line]):
             return False
-        options = block.stem_and_options()[1][-2000:]
-        marks = [it for it in labels(options) if it.weight > 2]
+        options = block.stem_and_options()[1][-_OPTIONS_READ:]
+        marks = [it for it in labels(options) if it.is_likely]
         lengths = [len(options[one.end : other.start].strip()) for one, other in pairwise(marks)]
         reached = len(options[marks[-1].end :].strip()) if marks else 0
         usual = sum(lengths) / len(lengths) if lengths else reached
         may_be_wrapped = width_of(last) >= max(NARROWEST, self._edge) or len(text) < 5
         fits = may_be_wrapped and abs(reached + len(text) - usual) <= abs(reached - usual)
-        is_alone = sum(it.weight > 2 for it in labels(last)) < 2
+        is_alone = sum(it.is_likely for it in labels(last)) < 2
         is_open = is_broken(last.replace("\t", " "))  # tabs between options make no table
         at_edge = is_open and (width_of(last) >= self._edge if self._edge else is_alone and is_full(last))
         if wanted or line.cue_follows:
@@ -339,9 +340,9 @@ def _explains(lines: list[Line]) -> bool:
 
 def _is_choice(block: Block) -> bool:
     """An essay question may have capitals that look like labels."""
-    if not is_open_type(block.section[:16]):
+    if not is_open_type(block.section[:_SECTION_NAME]):
         return block.has_options
-    return len(option_labels("\n".join(block.lines)[-2000:])) > 3
+    return len(option_labels("\n".join(block.lines)[-_OPTIONS_READ:])) > 3
 
 
 def _may_be_title(text: str) -> bool:

@@ -107,7 +107,7 @@ def _run_on_pieces(text: str) -> Iterator[str]:
         if in_notes:
             continue
         follows_heading = len(before) == seen and kind_of(before[:200].strip()) in ("section", "rubric", "key heading")
-        is_due = is_due or bool(cue_in(before)) or any(it.rank > 1 and it.weight > 2 for it in labels(before))
+        is_due = is_due or bool(cue_in(before)) or any(it.rank > 1 and it.is_likely for it in labels(before))
         if (
             _POINTS.match(text, number.end())
             or (
@@ -124,7 +124,7 @@ def _run_on_pieces(text: str) -> Iterator[str]:
 
 def _opens_question(text: str, number: re.Match[str]) -> bool:
     after = text[number.end() : number.end() + 200]
-    label = next((label for label in labels(after) if label.weight > 2), None)
+    label = next((label for label in labels(after) if label.is_likely), None)
     return (
         label.rank == 0 and label.start > 2 if label else len(after) > 5 and text[number.start() - 1] in " \t\u3000。．"
     )
@@ -170,7 +170,7 @@ def _read_labels(line: Line, text: str) -> None:
     run = option_labels(text) if len(found) > 1 else []
     line.holds_options = bool(run)
     for label in run or found:
-        leads = label.start == 0 and label.weight > 2 and bool(label.style or text[1:2].isspace() or len(text) < 24)
+        leads = label.start == 0 and label.is_likely and bool(label.style or text[1:2].isspace() or len(text) < 24)
         if leads or run or (label.is_sure and label.style not in ("()", "、")):
             line.has_label = True
             if label.rank == 0 and line.first_label < 0:

@@ -14,7 +14,7 @@ from gaokao_qa.web.teacher.desk import AtDesk
 from gaokao_qa.web.teacher.forms import PAGE_SIZE, Back, Ticked, Typed, content_of
 from gaokao_qa.web.teacher.previews import Preview, Recognised
 from gaokao_qa.web.teacher.replies import go_to, page
-from gaokao_qa.web.uploads import left_out, printed_document
+from gaokao_qa.web.uploads import printed_document
 
 router = APIRouter(prefix="/bank")
 Page = Annotated[int, Query(alias="page", ge=1)]
@@ -51,7 +51,7 @@ def preview(request: Request, desk: AtDesk, token: str) -> Response:
     new, copies = [it for it in held.incoming if not it.like], [it for it in held.incoming if it.is_copy]
     alike = [(at, it) for at, it in enumerate(held.incoming) if it.like and not it.is_copy]
     kinds = {"new": new, "copies": copies, "alike": alike}
-    return page(request, "preview.html", preview=held, unread=left_out(held.reading), shown=_SHOWN, **kinds)
+    return page(request, "preview.html", preview=held, unread=held.reading.unread, shown=_SHOWN, **kinds)
 
 
 @router.post("/import/{token}")
