@@ -20,6 +20,7 @@ from gaokao_qa.exam.analysis import Analysis, analyse_scripts
 from gaokao_qa.exam.marking import Script, kind_of, points_of
 from gaokao_qa.exam.records import EXAMS, ITEMS, RESPONSES, SITTINGS, Exam, Item, Sitting
 from gaokao_qa.exam.sheet import Student
+from gaokao_qa.questions.formats.document import with_explanation
 from gaokao_qa.questions.values import truth_of
 from gaokao_qa.store import Database
 from gaokao_qa.store.database import as_id
@@ -182,7 +183,7 @@ class Exams:
             old = item.question
             is_outdated = answer != old.answer and explanation.split() == (old.explanation or "").split()
             kept = None if is_outdated and old.options else explanation.strip() or None  # it argues for the old key
-            question = replace(old, answer=answer, explanation=kept)
+            question = with_explanation(replace(old, answer=answer), kept)
             item = replace(
                 item, question=question, also_right=also_right, is_free=is_free, is_confirmed=True, drafted=[]
             )

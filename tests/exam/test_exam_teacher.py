@@ -15,6 +15,7 @@ from gaokao_qa.bank import Blueprint, assemble_papers
 from gaokao_qa.bank.shuffle import shuffled
 from gaokao_qa.errors import InputError
 from gaokao_qa.exam.class_list import read_class_list
+from gaokao_qa.questions.question import Picture
 
 MARKUP = "=1+1<script>x</script>"
 
@@ -140,6 +141,15 @@ def test_a_drafted_explanation_never_quotes_the_teachers_notes(teacher, desk, pu
     phone.start().answer({}, hand_in=True)
     release(teacher, home)
     assert [bool(it["drafted"]) for it in phone.look()["questions"]] == [False, True]
+
+
+def test_an_outdated_explanation_takes_its_picture_with_it(teacher, desk, publish):
+    map_, working = Picture(b"map", "image/png"), Picture(b"working", "image/png")
+    asked = choice("图中[图]的制度是", "分封制 郡县制", "A", explanation="见[图]", pictures=(map_, working))
+    home, *_ = publish(paper=desk.papers.add(paper_of(desk.bank, [asked])))
+    teacher.post(f"{home}/papers/0/questions/1/key", data={"key": "B", "explanation": "见[图]", "in_bank": "on"})
+    in_bank, in_exam = desk.bank.questions()[-1], desk.exams.get(1).papers[0][0].question
+    assert [(it.explanation, it.pictures) for it in (in_bank, in_exam)] == [(None, (map_,))] * 2
 
 
 def test_releasing_warns_of_another_exam_with_the_same_questions(teacher, publish):

@@ -59,6 +59,14 @@ def _bare(value: Any) -> Any:
     return untagged(value) if isinstance(value, str) else value
 
 
+def with_explanation(question: Question, explanation: str | None) -> Question:
+    """With another 解析, less the pictures that only the old one showed: a paper would print those under the stem."""
+    first = question.text.count(FIGURE)
+    had, has = ((text or "").count(FIGURE) for text in (question.explanation, explanation))
+    pictures = question.pictures[: first + min(had, has)] + question.pictures[first + had :]
+    return replace(question, explanation=explanation, pictures=pictures)
+
+
 def picture_uri(picture: Picture) -> str:
     """A picture as text, for a record."""
     return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}"

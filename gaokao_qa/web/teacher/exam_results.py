@@ -15,6 +15,8 @@ from gaokao_qa.exam.marking import credit
 from gaokao_qa.exam.measurements import flow_back, has_flowed_back
 from gaokao_qa.exam.records import Item, Sitting
 from gaokao_qa.exam.results import exam_workbook
+from gaokao_qa.questions import Question
+from gaokao_qa.questions.formats.document import with_explanation
 from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk, Desk
 from gaokao_qa.web.teacher.exams import back_to
@@ -112,18 +114,25 @@ def correct(
     """Correct or confirm a key, which re-marks everyone."""
     before = item_at(desk.exams.get(exam_id).papers, paper, number - 1).question
     item = desk.exams.correct(exam_id, paper, number - 1, key, explanation.replace("\r\n", "\n"), is_free)
-    corrected = {"answer": item.question.answer, "explanation": item.question.explanation}
-    changed = {name: value for name, value in corrected.items() if value != getattr(before, name)}
     notice = "已保存，所有人的成绩已重新计算。"
-    if in_bank and changed and desk.bank.questions([item.bank_id])[0].text == before.text:
-        desk.bank.edit({item.bank_id: changed}, "考试中更正答案")
-        notice += "题库也已更正。"
-    elif in_bank and changed:
-        notice += "题库里这道题的文字或选项顺序与本卷不同，请到题库里更正。"
+    if in_bank and item.question != before:
+        notice += _correct_in_bank(desk, item, before)
     if (held := desk.exams.get(exam_id)).exam.is_released:
         desk.exams.annotate(exam_id, _drafted(desk, held))
     _keep_bank_current(desk, held)
     return go_to(request, f"teacher/exams/{exam_id}/papers/{paper}/questions/{number}", notice)
+
+
+def _correct_in_bank(desk: Desk, item: Item, before: Question) -> str:
+    """Make the same correction in the bank if its question is still the exam's, and say whether it was."""
+    [stored], after = desk.bank.questions([item.bank_id]), item.question
+    if stored.text != before.text:
+        return "题库里这道题的文字或选项顺序与本卷不同，请到题库里更正。"
+    changes: dict[str, Any] = {"answer": after.answer} if after.answer != before.answer else {}
+    if after.explanation != before.explanation:
+        changes |= {"explanation": after.explanation, "pictures": with_explanation(stored, after.explanation).pictures}
+    desk.bank.edit({item.bank_id: changes}, "考试中更正答案")
+    return "题库也已更正。"
 
 
 @router.post("/papers/{paper}/questions/{number}/marks")
