@@ -34,14 +34,18 @@ def calibration_error(confidences: Sequence[float], marks: Sequence[bool]) -> fl
 
 
 def fit_conditional_logit(
-    choices: Sequence[NDArray[np.floating]], right: Sequence[NDArray[np.bool_]], prior: Floats, pull: float
+    choices: Sequence[NDArray[np.floating]],
+    right: Sequence[NDArray[np.bool_]],
+    prior: Floats,
+    pull: float,
+    most: Floats | float = np.inf,
 ) -> Floats:
     """The weights w under which softmax(matrix @ w) is likeliest to pick a right choice (McFadden, 1974).
 
     Each case has a matrix in `choices`, with a row for each choice, and a mask in `right` that marks at least one row.
-    The weights are penalised by pull * |w - prior|² / 2.
+    The weights are penalised by pull * |w - prior|² / 2, and are no higher than `most`.
     """
-    from scipy.optimize import minimize
+    from scipy.optimize import Bounds, minimize
 
     rows, is_right = np.vstack(choices), np.concatenate(right)
     sizes = np.array([len(matrix) for matrix in choices])
@@ -58,4 +62,4 @@ def fit_conditional_logit(
         log_right, among_right = within_cases(np.where(is_right, scores, -np.inf))
         return log_all - log_right + pull * float(drift @ drift) / 2, (among_all - among_right) @ rows + pull * drift
 
-    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B").x)
+    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=Bounds(-np.inf, most)).x)

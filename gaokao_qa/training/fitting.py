@@ -100,7 +100,7 @@ def _fit_network(inputs: Any, truths: Any, count: int) -> tuple[Floats, Floats, 
     return low, high, hidden, bias, np.concatenate([network.coefs_[1][:, 0] for network in networks]) / count
 
 
-def fit_mix(columns: Sequence[Floats], keys: Sequence[int], prior: Floats) -> Floats:
+def fit_mix(columns: Sequence[Floats], keys: Sequence[int], prior: Floats, most: Floats | float = np.inf) -> Floats:
     """The weights under which the keys are likeliest, given each question's options-by-columns matrix."""
     right = [np.arange(len(matrix)) == key for matrix, key in zip(columns, keys, strict=True)]
-    return fit_conditional_logit(columns, right, prior, _PULL)
+    return fit_conditional_logit(columns, right, prior, _PULL, most)

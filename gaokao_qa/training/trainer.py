@@ -82,9 +82,12 @@ def fit(
     """The mix is fitted on verdicts about unseen questions, which is what calibrates the confidence.
 
     The judges that give those verdicts are then discarded, so they may have fewer networks than the one that is kept.
+    The judges of `base` may have learnt these very questions, so their weights can only fall.
     """
     base = base or Ranker([], np.array([*STRUCTURAL.values()]), "")
     prior, keys = np.append(base.mix, np.zeros(len(JUDGED))), [example.key for example in examples]
+    most, earlier_judges = np.full(len(prior), np.inf), slice(len(STRUCTURAL), len(base.mix))
+    most[earlier_judges] = prior[earlier_judges]
     folds = list(GroupKFold(FOLDS).split(keys, groups=[families[example.question] for example in examples]))
     claims = Claims(examples, without)
     columns: dict[int, Floats] = {}
@@ -94,8 +97,8 @@ def fit(
         found = Ranker([*base.judges, judge], prior, "").columns_of_each([examples[at].signals for at in unseen])
         columns |= zip(unseen, found, strict=True)
     for seen, unseen in folds:
-        mix = fit_mix([columns[at] for at in seen], [keys[at] for at in seen], prior)
+        mix = fit_mix([columns[at] for at in seen], [keys[at] for at in seen], prior, most)
         held_out |= {at: softmax(columns[at] @ mix) for at in unseen}
-    mix = fit_mix([columns[at] for at in range(len(keys))], keys, prior)
+    mix = fit_mix([columns[at] for at in range(len(keys))], keys, prior, most)
     ranker = Ranker([*base.judges, claims.fit_judge(range(len(keys)))], mix, trained_on)
     return Training(ranker, examples, [held_out[at] for at in range(len(keys))])

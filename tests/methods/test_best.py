@@ -4,7 +4,9 @@ from dataclasses import replace
 import pytest
 
 from gaokao_qa import Engine, InputError, Question
+from gaokao_qa.common.probability import softmax
 from gaokao_qa.training import train
+from gaokao_qa.training.trainer import fit, observe
 from index_build.builder import build
 from index_build.sources.bank import bank_pages
 
@@ -109,3 +111,15 @@ def test_training_learns_a_banks_habit(starter, tmp_path):
     assert done.accuracy > 0.9 and right[0] < 8 and right[1] > 17
     with pytest.raises(InputError, match="needs 30 distinct"):
         train(starter, bank[:1] * 100)
+
+
+def test_training_again_on_questions_that_a_ranker_has_learnt_makes_it_no_surer(starter):
+    draw = random.Random(0)
+    texts = [["".join(draw.choices("山水风云日月花草木石金土江河湖海", k=6)) for _ in range(5)] for _ in range(100)]
+    noise = [Question(stem * 3, dict(zip("ABCD", options, strict=True)), answer="A") for stem, *options in texts]
+    examples = observe(starter, noise, range(100), 1, False)
+    seen, unseen = examples[:60], examples[60:]
+    first = fit(seen, range(60), "").ranker
+    again = fit(seen, range(60), "", base=first).ranker
+    confidences = [softmax(again.columns(it.signals) @ again.mix).max() for it in unseen]
+    assert sum(confidences) / len(confidences) < 0.45
