@@ -20,6 +20,7 @@ from eval.accuracy import OTHER_SETS
 from eval.docs import fill
 from eval.llm.kept import RESULTS, KeptReader, written
 from eval.llm.strengths import strengths
+from gaokao_qa import plugins
 from gaokao_qa.engine import Engine
 from gaokao_qa.evaluation.metrics import accuracy, calibration, paired
 from gaokao_qa.evaluation.tables import with_interval
@@ -31,6 +32,7 @@ from gaokao_qa.training.mixing import train_mix
 
 PAGE = "llm.md"
 RANKER, CLOSED, OPEN, MIXED = "ranker alone", "model alone, closed book", "model alone, with evidence", "mixed"
+WITH_ENCODER = "mixed, with the encoder too"
 app = typer.Typer(pretty_exceptions_enable=False)
 Model = Annotated[str | None, typer.Argument()]
 
@@ -44,7 +46,9 @@ def readers(model: str | None, threads: int | None) -> tuple[ModelReader, ModelR
     return reader, closed
 
 
-def measure(questions: Sequence[Question], model: str | None, threads: int | None) -> dict[str, Any]:
+def measure(
+    questions: Sequence[Question], model: str | None, threads: int | None, encoder: bool = False
+) -> dict[str, Any]:
     """Each way of answering, and what the mix gains on it. The model alone has its letter bias removed."""
     engine, (reader, closed) = Engine.open("starter"), readers(model, threads)
     answers = list(engine.answer_all(questions))
@@ -56,11 +60,14 @@ def measure(questions: Sequence[Question], model: str | None, threads: int | Non
         outputs[name] = list(map(written, verdicts))
     mixed = list(engine.answer_all(questions, reader=reader))
     chances[MIXED] = [list(answer.scores.values()) for answer in mixed]
+    if encoder:
+        all_three = engine.answer_all(questions, reader=reader.after(plugins.named("encoder", "reader")))
+        chances[WITH_ENCODER] = [list(answer.scores.values()) for answer in all_three]
 
     keys = [question.key_place for question in questions]
     marks = {name: np.equal(list(map(np.argmax, found)), keys).tolist() for name, found in chances.items()}
     figures = {}
-    for name in (RANKER, CLOSED, OPEN, MIXED):
+    for name in filter(chances.__contains__, (RANKER, CLOSED, OPEN, MIXED, WITH_ENCODER)):
         confidences = np.array(list(map(max, chances[name])))
         surest = np.argsort(-confidences, kind="stable")[: round(len(keys) / 3)]
         figures[name] = accuracy(marks[name]) | {
@@ -102,9 +109,9 @@ def fit(model: Model = None, family: str = "smollm3-3b", threads: int | None = N
 
 
 @app.command()
-def test(model: Model = None, threads: int | None = None) -> None:
+def test(model: Model = None, threads: int | None = None, encoder: bool = True) -> None:
     """The 445 held-out history questions."""
-    _keep("test", figures := measure(data.test(), model, threads))
+    _keep("test", figures := measure(data.test(), model, threads, encoder))
     rows = [
         [
             name,
