@@ -9,6 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from eval import data
+from eval.llm.kept import RESULTS, KeptReader
 from gaokao_qa.cli.readers import reader_named
 from gaokao_qa.cli.terminal import say, say_table
 from gaokao_qa.common.files import read_bytes
@@ -32,6 +33,7 @@ class Row(NamedTuple):
 
 ROWS = [
     Row("best, the default", "best"),
+    Row("best with SmolLM3-3B, from its kept outputs", "best", "local"),
     Row("best with the optional BERT reader", "best", "encoder"),
     Row("The options' wording alone", "best:evidence=off"),
     Row("The paper's method", "paper"),
@@ -51,18 +53,21 @@ def write_sets(file: Path, folder: Path) -> None:
 
 def measure(engine: Engine, questions: list[Question], row: Row, with_readers: bool) -> str:
     """A row's accuracy, or why it is left out."""
-    if row.reader and not with_readers:
+    if row.reader == "encoder" and not with_readers:
         return "left out: --no-readers"
     try:
-        readers = [reader] if (reader := reader_named(row.reader, None, None)) else []
+        reader = KeptReader() if row.reader == "local" else reader_named(row.reader, None, None)
     except InputError as error:
         return f"left out: {error}"
+    readers = [reader] if reader else []
     figures = evaluate(engine, questions, [row.method], readers=readers, progress=sys.stderr.isatty()).figures
     return with_interval(list(figures["methods"].values())[-1])
 
 
 def published(row: Row) -> str:
-    """A row's accuracy as eval.accuracy last recorded it."""
+    """A row's accuracy as eval.accuracy or eval.llm last recorded it."""
+    if row.reader == "local":
+        return f"{100 * data.saved(RESULTS)['test']['answers']['mixed']['accuracy']:.1f}"
     methods = orjson.loads((data.RESULTS / "accuracy.json").read_bytes())["test"]["methods"]
     name = f"{row.method}+{row.reader}" if row.reader else row.method
     return f"{100 * methods[name]['accuracy']:.1f}" if name in methods else "none"

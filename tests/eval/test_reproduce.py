@@ -45,7 +45,7 @@ def test_a_row_without_its_extra_is_said_to_be_left_out(starter, monkeypatch):
 
     monkeypatch.setattr(reproduce, "reader_named", absent)
     questions = [Question("秦始皇在地方推行", {"A": "郡县制", "B": "科举制"}, answer="A")]
-    plain, with_reader = (reproduce.measure(starter, questions, row, True) for row in reproduce.ROWS[:2])
+    plain, with_reader = (reproduce.measure(starter, questions, row, True) for row in reproduce.ROWS[0:3:2])
     assert plain.startswith("100.0") and with_reader == "left out: needs torch"
 
 
