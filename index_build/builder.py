@@ -1,7 +1,7 @@
 """`build`: sources in, an index out. A wiki and the user's notes are separate layers, so a change costs its size."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -74,49 +74,37 @@ def build(
         raise unread[0] if unread else InputError(f"{', '.join(map(str, given))}: no files to build from")
     others = [path for path in paths if not is_same_file(path, folder)]
     is_own_source = len(others) < len(paths)
+    is_kept = is_own_source or not replace
     ready = [*([from_pages(pages)] if pages else []), *(from_bank(Path(bank)) for bank in banks)]
     stacks = {path: open_layers(path) for path in others if path.is_dir()}
     files = [path for path in others if path not in stacks]
     size = sum(path.stat().st_size for path in files)
     report = BuildReport(unread=unread)
     try:
-        if is_own_source or not replace:
-            report.notices = _mend(folder, workers)
+        report.notices = _mend(folder, workers) if is_kept else []
         with IndexWriter.open(folder) as writer:
-            earlier = _earlier(folder, replace and not is_own_source)
+            earlier = _earlier(folder, is_discarded=not is_kept)
+            kept = earlier if is_kept else None
             if starter is None:
-                remembered = [earlier] if earlier and (is_own_source or not replace) else stacks.values()
-                starter = not remembered or any(stack.starter for stack in remembered)
-            before = _names(earlier.layers if earlier else [])
-            held = _without(earlier.layers, without) if earlier and (is_own_source or not replace) else []
+                starter = _wants_starter([kept] if kept else stacks.values())
+            held = _without(kept.layers, without) if kept else []
             with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, disable=not (progress and size)) as bar:
-                inputs = [
-                    from_layer(layer, [storable(path.resolve())])
-                    for path, stack in stacks.items()
-                    for layer in _without(stack.layers, without)
-                ]
-                inputs += [*(from_file(path, bar.update) for path in files), *ready]
+                inputs = [*_from_indexes(stacks, without), *(from_file(path, bar.update) for path in files), *ready]
                 held = _give_way(held, inputs, report)
                 new = read_pieces(writer, list(bundled(inputs)), "new", workers, subjects)
-            names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
             held, report.merged = _give_way_to_wikis(held, new)
             if inputs and not report.merged and not has_articles(new):
                 which = f"{' or '.join(subjects)} articles" if subjects else "articles"
                 raise InputError(f"{', '.join(map(str, given)) or folder}: no {which} to index")
-            rewritten = held if is_own_source and not inputs else _worth_rewriting(held, new)
+            is_rebuild = is_own_source and not inputs
+            rewritten = held if is_rebuild else _worth_rewriting(held, new)
             stored = [from_layer(it, _wiki_origins(it)) for it in rewritten]
-            old = read_pieces(writer, stored, "old", workers, subjects if is_own_source and not inputs else ())
+            old = read_pieces(writer, stored, "old", workers, subjects if is_rebuild else ())
             layers = [layer.facts for layer in held if layer not in rewritten]
             layers += write_layers(writer, old, new, progress)
             if not layers and not starter:
                 raise InputError(f"{folder}: that would leave no articles; to be rid of the index, delete its folder")
-            report.added = [name for name in names if name not in before]
-            report.replaced = [name for name in names if name in before and name not in report.merged]
-            kept = {*names, *_names(held)}
-            report.removed = [name for name in before if name not in kept]
-            report.warnings = [warning for piece in new for warning in piece.chunk.json("warnings")]
-            for piece in new:
-                report.dropped_templates.update(piece.chunk.json("dropped"))
+            _tell_of_changes(report, earlier.layers if earlier else [], held, new)
             report.manifest = writer.commit(layers, starter)
             return report
     except (OSError, BrokenProcessPool) as error:
@@ -127,6 +115,28 @@ def build_layer(pages: Input, folder: Path) -> None:
     """Make an index of exactly one layer, which the embedded articles do not join."""
     with IndexWriter.open(folder) as writer:
         writer.commit([write_layer(writer, read_pieces(writer, [pages], "new", None), False)], starter=False)
+
+
+def _wants_starter(remembered: Collection[Stack]) -> bool:
+    return not remembered or any(stack.starter for stack in remembered)
+
+
+def _from_indexes(stacks: dict[Path, Stack], without: Collection[str]) -> Iterator[Input]:
+    for path, stack in stacks.items():
+        for layer in _without(stack.layers, without):
+            yield from_layer(layer, [storable(path.resolve())])
+
+
+def _tell_of_changes(report: BuildReport, earlier: list[Layer], held: list[Layer], new: list[Piece]) -> None:
+    before = _names(earlier)
+    names = list(dict.fromkeys(source.name for piece in new for source in piece.sources))
+    report.added = [name for name in names if name not in before]
+    report.replaced = [name for name in names if name in before and name not in report.merged]
+    kept = {*names, *_names(held)}
+    report.removed = [name for name in before if name not in kept]
+    for piece in new:
+        report.warnings += piece.chunk.json("warnings")
+        report.dropped_templates.update(piece.chunk.json("dropped"))
 
 
 def _mend(folder: Path, workers: int | None) -> list[str]:

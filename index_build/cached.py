@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from gaokao_qa.common.files import cache_folder
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.layers import open_layers
-from gaokao_qa.index.locate import cache_folder
 from index_build.builder import build, build_layer
 from index_build.inputs import from_starter
 

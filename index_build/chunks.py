@@ -54,6 +54,10 @@ class Bags(NamedTuple):
         places = is_wanted.cumsum() - 1
         return cls(keys[is_wanted], rows.astype(np.uint32), places[columns].astype(np.uint32), counts.astype(np.uint32))
 
+    def parts(self, kind: str) -> dict[str, NDArray[Any]]:
+        """Its arrays, by their names in a chunk."""
+        return {f"{kind}-{field}": part for field, part in self._asdict().items()}
+
 
 class Chunk(NamedTuple):
     """A chunk file. Its parts are arrays, read one at a time."""
@@ -84,48 +88,62 @@ def make_chunk(job: tuple[Path, Batch]) -> Chunk:
 
 
 def _parts(found: list[Page | str]) -> dict[str, Any]:
+    """Arrays as they are, and anything else as compressed JSON."""
     pages = [page for page in found if isinstance(page, Page)]
     stubs = [page for page in pages if page.redirect or page.is_category]
     articles = [page for page in pages if not (page.redirect or page.is_category)]
-    redirects = [page for page in stubs if page.redirect]
-    packer = zstandard.ZstdCompressor(3, write_checksum=True)
-    records = [packer.compress(page.encode()) for page in articles]
     titles = _folded(page.title for page in articles)
-    names, targets = _folded(page.title for page in redirects), _folded(page.redirect or "" for page in redirects)
-    bodies = [fold(page.text) if page.senses is None else "" for page in articles]  # senses are evidence for nothing
-    spans, tokens = _segment(titles, bodies)
-    counted = [" ".join(it) if len(body) > _LONG_PAGE else "" for it, body in zip(tokens, bodies, strict=True)]
-    bags = {
-        "words": Bags.of([keys_of(spaced.split()) for spaced in counted], without=stop_words()),
-        "links": Bags.of([keys_of(_folded(page.links)) for page in articles]),
-        "categories": Bags.of([keys_of(set(_folded(page.categories))) for page in articles]),
-    }
-    pairs, pair_pages = count_pairs([title + body for title, body in zip(titles, bodies, strict=True) if body])
-    texts = {
-        "titles": titles + names,
-        "tokens": tokens,
-        "bare-titles": ["" if passages else title for title, *passages in tokens],
+    parts = {
+        **_stored_parts(articles, stubs),
+        **_text_parts(articles, titles),
+        **_title_parts(articles, titles, [page for page in stubs if page.redirect]),
+        **Bags.of([keys_of(_folded(page.links)) for page in articles]).parts("links"),
+        **Bags.of([keys_of(set(_folded(page.categories))) for page in articles]).parts("categories"),
         "graph": category_lists(pages),
         "sources": list(dict.fromkeys(page.source for page in pages)),
-        "source-names": [page.source.name for page in articles],
         "warnings": [warning for warning in found if type(warning) is str],
         "dropped": Counter(str(name) for name in found if isinstance(name, DroppedTemplate)),
     }
+    return {name: part if isinstance(part, np.ndarray) else _packed(part) for name, part in parts.items()}
+
+
+def _stored_parts(articles: list[Page], stubs: list[Page]) -> dict[str, Any]:
+    packer = zstandard.ZstdCompressor(3, write_checksum=True)
+    records = [packer.compress(page.encode()) for page in articles]
     return {
-        **{f"{kind}-{field}": part for kind, bag in bags.items() for field, part in bag._asdict().items()},
-        **{name: np.frombuffer(_packed(value), np.uint8) for name, value in texts.items()},
         "records": np.frombuffer(b"".join(records), np.uint8),
         "record-sizes": np.array([len(record) for record in records], np.int64),
         "stubs": np.frombuffer(packer.compress(b"".join(page.encode() + b"\n" for page in stubs)), np.uint8),
-        "passages": np.array(spans, np.uint32).reshape(-1, 3),
-        "pairs": pairs,
-        "pair-pages": pair_pages,
+        "source-names": [page.source.name for page in articles],
         "is-wiki": np.array([page.source.kind == "wiki" for page in articles], bool),
         "is-disambiguation": np.array([page.senses is not None for page in articles], bool),
         "revisions": np.array([page.revision for page in articles], np.int64),
+    }
+
+
+def _text_parts(articles: list[Page], titles: list[str]) -> dict[str, Any]:
+    bodies = [fold(page.text) if page.senses is None else "" for page in articles]  # senses are evidence for nothing
+    spans, tokens = _segment(titles, bodies)
+    counted = [" ".join(it) if len(body) > _LONG_PAGE else "" for it, body in zip(tokens, bodies, strict=True)]
+    pairs, pair_pages = count_pairs([title + body for title, body in zip(titles, bodies, strict=True) if body])
+    return {
+        "passages": np.array(spans, np.uint32).reshape(-1, 3),
+        "tokens": tokens,
+        "bare-titles": ["" if passages else title for title, *passages in tokens],
+        "pairs": pairs,
+        "pair-pages": pair_pages,
+        **Bags.of([keys_of(spaced.split()) for spaced in counted], without=stop_words()).parts("words"),
+    }
+
+
+def _title_parts(articles: list[Page], titles: list[str], redirects: list[Page]) -> dict[str, Any]:
+    names, targets = [page.title for page in redirects], [page.redirect or "" for page in redirects]
+    folded_names = _folded(names)
+    return {
+        "titles": titles + folded_names,
         "article-keys": _title_keys(articles, [_identity(page) for page in articles], titles),
-        "redirect-keys": _title_keys(redirects, [page.title for page in redirects], names),
-        "target-keys": _title_keys(redirects, [page.redirect or "" for page in redirects], targets),
+        "redirect-keys": _title_keys(redirects, names, folded_names),
+        "target-keys": _title_keys(redirects, targets, _folded(targets)),
     }
 
 
@@ -146,8 +164,8 @@ def _segment(titles: list[str], bodies: list[str]) -> tuple[list[tuple[int, int,
     return spans, tokens
 
 
-def _packed(value: object) -> bytes:
-    return zstandard.compress(orjson.dumps(value), _FASTEST)
+def _packed(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(zstandard.compress(orjson.dumps(value), _FASTEST), np.uint8)
 
 
 def _folded(titles: Iterable[str]) -> list[str]:

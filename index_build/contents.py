@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
-from gaokao_qa.index.layers import Stack, open_layers, source_ranges
+from gaokao_qa.index.layers import Stack, open_layers, page_count
 from gaokao_qa.index.locate import STARTER_NAME, default_folder, means_starter, starter_layers
 from gaokao_qa.index.page import STARTER
 from gaokao_qa.index.reader import Layer
@@ -35,7 +35,7 @@ def _sources(layers: list[Layer]) -> list[HeldSource]:
     found = []
     for layer in layers:
         for source in layer.sources:
-            pages = sum(end - first for first, end in source_ranges(layer).get(source.name, []))
+            pages = page_count(layer, source.name)
             origins = [it for it in layer.facts.get("origins", {}).get(source.name, []) if not it.startswith("<")]
             date = layer.facts["dump_date"] if source.kind == "wiki" else None
             found.append(HeldSource(source.name, source.kind, pages, source.licence, origins, date))

@@ -26,12 +26,12 @@ _Document = tuple[str, int, str]  # its collection, number and terms
 def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
     """Write every table. The trie goes first and alone, because it needs the most memory."""
     writer.trie([title for title in titles.strings() if any(map(str.isalnum, title))] or ["\0"])
-    failed, has_phrases = Event(), _wiki_characters(titles) <= MOST_WITH_PHRASES
+    stop, has_phrases = Event(), _wiki_characters(titles) <= MOST_WITH_PHRASES
     with ThreadPoolExecutor() as pool, tqdm(total=titles.count, desc="Indexing", disable=not progress) as bar:
         # Phrases take the longest, so they are fed apart and never wait for the other collections.
-        phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles) if has_phrases else (), failed)
+        phrases = pool.submit(_write_fulltext, writer, [PHRASES], _phrases(titles) if has_phrases else (), stop)
         collections, documents = [PAGES, WIKI_PASSAGES, OTHER_PASSAGES], _words(titles, bar.update)
-        words = pool.submit(_write_fulltext, writer, collections, documents, failed)
+        words = pool.submit(_write_fulltext, writer, collections, documents, stop)
         try:
             _write_pages(writer, titles)
             _write_links_and_categories(writer, titles)
@@ -41,7 +41,7 @@ def merge(writer: IndexWriter, titles: Titles, progress: bool) -> None:
             _write_word_vectors(writer, titles)
             phrases.result()
         finally:
-            failed.set()
+            stop.set()
 
 
 def _wiki_characters(titles: Titles) -> int:
@@ -127,10 +127,10 @@ def _words(titles: Titles, progress: Callable[[], object]) -> Iterator[_Document
         progress()
 
 
-def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterable[_Document], failed: Event) -> None:
+def _write_fulltext(writer: IndexWriter, names: list[str], documents: Iterable[_Document], stop: Event) -> None:
     collections = {name: writer.fulltext(name) for name in names}
     for name, number, terms in documents:
-        if failed.is_set():
+        if stop.is_set():
             return
         collections[name].add(number, terms)
     with ThreadPoolExecutor() as pool:

@@ -40,7 +40,7 @@ def download(
       gaokao-qa download --dumps dumps --index zhwiki --subject history --subject geography
       gaokao-qa download --dumps dumps --no-build
     """
-    from gaokao_qa.index.locate import cache_folder
+    from gaokao_qa.common.files import cache_folder
     from gaokao_qa.index.page import WIKIPEDIA
     from index_build import download as fetching
     from index_build.selection import subjects_named

@@ -34,6 +34,11 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("gaokao-qa")
 
 
+def cache_folder() -> Path:
+    """Where the starter index and other things that can be made again are kept."""
+    return platformdirs.user_cache_path("gaokao-qa")
+
+
 def default_database() -> Path:
     """Where the teacher's database is unless another is named."""
     return data_folder() / "bank.sqlite"

@@ -6,9 +6,8 @@ from contextlib import suppress
 import orjson
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from gaokao_qa.common.files import written_whole
+from gaokao_qa.common.files import cache_folder, written_whole
 from gaokao_qa.index.corpus import Corpus
-from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.questions import Question
 

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-import platformdirs
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from gaokao_qa.common.ast_lock import map_array
+from gaokao_qa.common.files import cache_folder
 from gaokao_qa.index import layout
 from gaokao_qa.index.frames import is_unbroken
 
@@ -66,7 +66,7 @@ def _checked_once(path: Path, seal: Seal | None) -> bool:
     """Whether a file is right. The cache folder remembers that it was, until it is next written to."""
     stat = path.stat()
     state = ascii([path.resolve(), stat.st_mtime_ns, stat.st_ctime_ns, seal])
-    note = platformdirs.user_cache_path("gaokao-qa") / "verified" / xxh3_64_hexdigest(state.encode())
+    note = cache_folder() / "verified" / xxh3_64_hexdigest(state.encode())
     if os.path.exists(note):
         return True
     if not _is_right(path, seal):

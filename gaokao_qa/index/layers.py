@@ -89,6 +89,11 @@ def source_ranges(layer: Layer) -> Ranges:
     return found
 
 
+def page_count(layer: Layer, source: str) -> int:
+    """How many pages a source has in a layer."""
+    return sum(end - first for first, end in source_ranges(layer).get(source, []))
+
+
 def hiding(layer: Layer, names: Collection[str]) -> Layer:
     """The same files, with these sources treated as absent."""
     ranges = source_ranges(layer)

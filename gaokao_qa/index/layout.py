@@ -62,10 +62,14 @@ def _parsed(path: Path) -> dict[str, Any] | None:
     """The manifest in a file, if it is a whole one."""
     with suppress(FileNotFoundError, NotADirectoryError, orjson.JSONDecodeError, LookupError, TypeError):
         manifest: dict[str, Any] = orjson.loads(path.read_bytes())
-        layers = [] if manifest["version"] > VERSION else [manifest] if manifest["version"] == 1 else manifest["layers"]
-        if manifest["format"] == FORMAT and all(key in facts for facts in layers for key in _LAYER_FACTS):
+        if manifest["format"] == FORMAT and (manifest["version"] > VERSION or _has_its_facts(manifest)):
             return manifest
     return None
+
+
+def _has_its_facts(manifest: dict[str, Any]) -> bool:
+    layers = [manifest] if manifest["version"] == 1 else manifest["layers"]
+    return all(key in facts for facts in layers for key in _LAYER_FACTS)
 
 
 def is_index(folder: Path) -> bool:

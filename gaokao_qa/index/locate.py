@@ -9,10 +9,9 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-import platformdirs
 from xxhash import xxh3_64
 
-from gaokao_qa.common.files import data_folder
+from gaokao_qa.common.files import cache_folder, data_folder
 from gaokao_qa.errors import InputError
 from gaokao_qa.index import layout
 from gaokao_qa.index.corpus import Corpus
@@ -27,11 +26,6 @@ _REBUILT_UNASKED_BYTES = 50 * 2**20  # of stored pages: some tens of seconds
 def default_folder() -> Path:
     """Where `build` and `download` write, and `answer` reads, when no index is named."""
     return Path(os.environ.get("GAOKAO_QA_INDEX") or data_folder() / "index").expanduser()
-
-
-def cache_folder() -> Path:
-    """Where the starter index and other things that can be made again are kept."""
-    return platformdirs.user_cache_path("gaokao-qa")
 
 
 def open_index(folders: str | Path | Sequence[str | Path] | None = None) -> Corpus:

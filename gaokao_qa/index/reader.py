@@ -24,7 +24,7 @@ from gaokao_qa.index.page import Page, Source
 from gaokao_qa.index.vectors import VECTOR_KINDS, Format1Vectors, VectorTable
 from gaokao_qa.text import cut, fold
 
-Ranges = Sequence[tuple[int, int]]  # each is [first, end)
+Spans = Sequence[tuple[int, int]]  # each is [first, end)
 
 
 class Layer:
@@ -197,7 +197,7 @@ class Layer:
         return np.unique(keys_of(chain.from_iterable(links)), return_counts=True)
 
 
-def _numbers(ranges: Ranges) -> Iterator[int]:
+def _numbers(ranges: Spans) -> Iterator[int]:
     return chain.from_iterable(starmap(range, ranges))
 
 

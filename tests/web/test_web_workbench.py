@@ -15,8 +15,8 @@ from web_samples import MARKUP, PHOTO, PNG, QUESTION
 
 from gaokao_qa import Question, read_questions
 from gaokao_qa.bank.traits import unit_of
+from gaokao_qa.common.files import cache_folder
 from gaokao_qa.errors import InputError
-from gaokao_qa.index.locate import cache_folder
 from gaokao_qa.questions import parse_questions
 from gaokao_qa.questions.formats.document import picture_from_uri
 from gaokao_qa.questions.question import Picture

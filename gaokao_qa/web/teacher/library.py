@@ -10,11 +10,10 @@ from threading import Lock
 from xxhash import xxh3_64_hexdigest
 
 from gaokao_qa import __version__
-from gaokao_qa.common.files import as_file_name
+from gaokao_qa.common.files import as_file_name, cache_folder
 from gaokao_qa.errors import InputError
 from gaokao_qa.index.corpus import Corpus
-from gaokao_qa.index.layers import is_stale, open_layers, source_ranges
-from gaokao_qa.index.locate import cache_folder
+from gaokao_qa.index.layers import is_stale, open_layers, page_count
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.store import Database, Notes
 from gaokao_qa.web.service import Service
@@ -95,11 +94,6 @@ class Library:
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         _build({name: self.notes.read(name) or b"" for name in digests}, folder)
         return open_layers(folder).layers
-
-
-def page_count(layer: Layer, source: str) -> int:
-    """How many pages a source has in a layer."""
-    return sum(end - first for first, end in source_ranges(layer).get(source, []))
 
 
 def _check(name: str, data: bytes, held: set[str]) -> None:

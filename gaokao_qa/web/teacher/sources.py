@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from gaokao_qa.errors import InputError, Refused
+from gaokao_qa.index.layers import page_count
 from gaokao_qa.plugins import name_of
 from gaokao_qa.score.readers import local
 from gaokao_qa.web.rendering import download
 from gaokao_qa.web.teacher.desk import AtDesk
 from gaokao_qa.web.teacher.forms import content_of
-from gaokao_qa.web.teacher.library import page_count
 from gaokao_qa.web.teacher.replies import go_to, page
 
 router = APIRouter(prefix="/sources")

@@ -32,7 +32,7 @@ def not_installed(name: object) -> InputError:
     """The error that says how to get the extra."""
     return InputError(
         f"{name}: a photo or scan, whose text needs the ocr extra; {how_to_install('ocr')}",
-        "no_ocr",
+        "missing_extra",
         advice=f"这是照片或扫描件，需要先安装文字识别组件：请启动本服务的人运行 {sync_command('ocr')}。",
     )
 

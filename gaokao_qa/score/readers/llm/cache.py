@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from gaokao_qa.common.files import written_whole
-from gaokao_qa.index.locate import cache_folder
+from gaokao_qa.common.files import cache_folder, written_whole
 
 Output = TypeVar("Output")
 

@@ -115,7 +115,7 @@ def locate(model: str | Path, mirror: str | None, progress: Progress) -> Path:
     """A model's file or folder. One that is named as on a hub is downloaded, if it is not here yet."""
     if missing := [module for module in _EXTRA if not find_spec(module)]:
         advice = "还没有安装本地模型所需的组件，请联系安装本软件的人。"
-        raise InputError(f"the local reader needs {', '.join(missing)}; {_INSTALL}", "no_extra", advice=advice)
+        raise InputError(f"the local reader needs {', '.join(missing)}; {_INSTALL}", "missing_extra", advice=advice)
     if (path := Path(os.path.abspath(os.path.expanduser(model)))).exists():
         return _checked(path)
     if not (name := hub.HubName.of(str(model))):
