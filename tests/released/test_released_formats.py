@@ -3,6 +3,9 @@
 v1/ was written by commit c566f6c and is never written again: an index of a small dump, a note, a solved question and
 two starter articles; its pages as they were stored; a ranker trained on 60 questions generated from the starter; and
 that ranker's log odds for one set of signals.
+
+v2/index.tar.xz was written by 0.2.0 from those pages, less the starter's. Its wiki was built as a large one is, with no
+phrase index, and with word counts stored for only some pages.
 """
 
 import json
@@ -20,6 +23,7 @@ from gaokao_qa.index.page import STARTER, Page, Source
 from gaokao_qa.index.reader import Layer
 from gaokao_qa.questions import question_from
 from gaokao_qa.questions.logic import analyse
+from gaokao_qa.retrieve.quotes import quote_pages
 from gaokao_qa.score.ranker import Ranker
 from gaokao_qa.score.signals import STRUCTURAL, Signals
 from index_build.builder import build
@@ -128,3 +132,13 @@ def test_version_1_notes_are_replaced_only_by_an_edit_of_them(folder, tmp_path, 
     report = build([tmp_path / "笔记.md"], folder)
     assert (report.replaced, len(report.notices)) == ((["笔记.md"], 0) if is_edit else ([], 1))
     assert len([it for it in list_sources(folder) if it.kind == "notes"]) == (1 if is_edit else 2)
+
+
+def test_a_version_2_index_holds_every_page_and_is_searched_in_every_way(folder, tmp_path):
+    shutil.unpack_archive(V1.with_name("v2") / "index.tar.xz", tmp_path / "v2", filter="data")
+    engine = Engine.open(tmp_path / "v2/index")
+    assert sorted(map(Page.encode, engine.index.stored_pages())) == sorted(map(Page.encode, own_pages(folder)))
+    assert [engine.index.page(page).title for page in quote_pages(engine.index, ["白石镇的商人"])] == ["白石镇"]
+    assert "郡縣制" in [engine.index.page(page).title for page in quote_pages(engine.index, ["全国推行"])]
+    question = {"stem": "秦朝在地方上全面推行", "options": ["分封制", "郡县制", "行省制"]}
+    assert [engine.answer(question, method).answer for method in ("best", "paper", "bm25")] == ["B"] * 3
