@@ -8,7 +8,7 @@ from gaokao_qa.index.keys import tidy_title
 from gaokao_qa.index.page import Page
 from index_build.wikitext import render
 
-BATCH_BYTES = 2 * 2**20
+BATCH_BYTES = 4 * 2**20
 MAX_RECORD_BYTES = 64 * 2**20
 
 # Called in a worker, so it must be picklable. A string among the pages is a warning for the user.
