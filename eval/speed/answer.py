@@ -11,6 +11,7 @@ from eval.data import save
 from eval.docs import fill
 from eval.speed.measure import machine, median_seconds, run
 from eval.speed.peer_index import Bm25s
+from gaokao_qa.common.processes import cores
 from gaokao_qa.engine import Engine
 from gaokao_qa.index.corpus import Corpus
 from gaokao_qa.index.fulltext import PAGES
@@ -18,15 +19,18 @@ from gaokao_qa.index.layers import open_layers
 from gaokao_qa.questions import Question
 from gaokao_qa.text import fold
 
-_WARM_UP, _TIMED, _HITS = 100, 500, 11
+_WARM_UP, _TIMED, _TIMED_ON_ALL_CORES = 100, 500, 3000  # questions
+_HITS = 11
 _OURS = "gaokao-qa"
 
 
-def _rate(engine: Engine, method: str, warm_up: Sequence[Question], timed: Sequence[Question]) -> float:
-    """Questions a second in one process, on questions that it has not answered before."""
+def _rate(
+    engine: Engine, method: str, warm_up: Sequence[Question], timed: Sequence[Question], workers: int = 1
+) -> float:
+    """Questions a second, on questions that it has not answered before."""
     list(engine.answer_all(warm_up, method))
     started = time.perf_counter()
-    list(engine.answer_all(timed, method))
+    list(engine.answer_all(timed, method, workers=workers))
     return round(len(timed) / (time.perf_counter() - started), 2)
 
 
@@ -67,6 +71,7 @@ def main(folder: Path) -> None:
             "cold": run(*command, watch_memory=True) | {"seconds": median_seconds(*command)},
             "questions a second": _rate(Engine.open(folder), method, warm_up, timed),
         }
+    results["best on all cores"] = _rate(Engine.open(folder), "best", [], history[:_TIMED_ON_ALL_CORES], cores())
     results["best on the starter"] = _rate(Engine.open("starter"), "best", warm_up, timed)
     results["beside bm25s"] = _beside_bm25s(folder, warm_up, timed)
     save("speed-answer", results)
@@ -78,6 +83,7 @@ def _tabulate(results: dict[str, Any]) -> None:
     for method in ("best", "paper", "bm25"):
         cold, rate = results[method]["cold"], results[method]["questions a second"]
         rows.append([method, f"{cold['seconds']:.2f}", cold["megabytes"], f"{rate:.0f}"])
+    rows.append(["best, on all cores", "", "", f"{results['best on all cores']:.0f}"])
     rows.append(["best, on the starter", "", "", f"{results['best on the starter']:.0f}"])
     fill("speed.md", "answer", [*rows, ["`--help`", f"{results['help']:.2f}", "", ""]])
     rows = [["search by", "searches a second", "ours is", "`bm25` answers a second", "ours is"]]
