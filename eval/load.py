@@ -33,7 +33,7 @@ Case = tuple[bytes, Any]  # a question, and the CLI's answer
 @contextmanager
 def serving() -> Iterator[tuple[str, psutil.Process]]:
     """A running server's URL and process."""
-    command = [*_CLI, "serve", "--index", "starter", "--port", "0"]
+    command = [*_CLI, "serve", "--index", "starter", "--port", "0", "--reader", "none"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor() as pool:
         try:
             assert server.stderr
@@ -46,7 +46,7 @@ def serving() -> Iterator[tuple[str, psutil.Process]]:
 
 def _cases() -> list[Case]:
     bodies = [orjson.dumps(to_record(question)) for question in data.development()]
-    command = [*_CLI, "answer", "-", "--index", "starter", "--json"]
+    command = [*_CLI, "answer", "-", "--index", "starter", "--json", "--reader", "none"]
     printed = subprocess.run(command, input=b"\n".join(bodies), stdout=subprocess.PIPE, check=True).stdout
     return list(zip(bodies, map(orjson.loads, printed.splitlines()), strict=True))
 

@@ -1,4 +1,4 @@
-"""`python -m eval.bank [TOOL...]` measures the tools named, or all, into eval/results/bank.json."""
+"""`python -m eval.bank [TOOL...]` measures the tools named, or all, into eval/results/bank.json and docs/bank.md."""
 
 import json
 import platform
@@ -7,7 +7,8 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from eval.bank import assemble, classify, dedupe, difficulty, similar
-from eval.data import RESULTS, save
+from eval.bank.table import tabulate
+from eval.data import save, saved
 
 # Dedupe comes first: a child process's peak memory starts from its parent's.
 TOOLS = {
@@ -19,10 +20,10 @@ TOOLS = {
 }
 
 if __name__ == "__main__":
-    path = RESULTS / "bank.json"
     for name in sys.argv[1:] or TOOLS:
         with threadpool_limits(1):
             figures = json.dumps(TOOLS[name](), default=lambda number: number.item())
-        results = json.loads(path.read_bytes()) if path.exists() else {}
+        results = saved("bank")
         results["machine"] = f"{platform.machine()}, one thread, Python {platform.python_version()}"
         save("bank", results | {name: json.loads(figures, parse_float=lambda text: round(float(text), 4))})
+    tabulate(saved("bank"))

@@ -67,6 +67,7 @@ def main(folder: Path) -> None:
     }
     for method in ("best", "paper", "bm25"):
         command = ["-m", "gaokao_qa", "answer", "examples/question.json", "--index", folder, "--method", method]
+        command += ["--reader", "none"]
         results[method] = {
             "cold": run(*command, watch_memory=True) | {"seconds": median_seconds(*command)},
             "questions a second": _rate(Engine.open(folder), method, warm_up, timed),

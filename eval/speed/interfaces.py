@@ -321,6 +321,7 @@ def main(wanted: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # A cache of its own, with no language model in it, and the starter index built before anything is timed.
         os.environ |= {"GAOKAO_QA_INDEX": "starter", "XDG_CACHE_HOME": folder, "XDG_DATA_HOME": folder}
+        os.environ["GAOKAO_QA_MODELS"] = folder  # so that no fetched model reads
         Engine.open()
         rows: list[Sequence[object]] = [header, *measure(names, Path(folder))]
     if not wanted:
