@@ -1,6 +1,6 @@
 """Times a paper of 24 questions through our reader, and through the plain recipe on transformers and on llama.cpp.
 
-python -m eval.llm.speed GGUF SAFETENSORS PEER_GGUF [NAME]    takes 4 minutes; writes results/speed-llm.json under NAME
+python -m eval.llm.speed MODEL SAFETENSORS PEER_GGUF [NAME]    takes 4 minutes; writes results/speed-llm.json under NAME
 
 The three are one model: ours, transformers' folder or name, and a Q4_0 file, which llama.cpp reads fastest.
 """
