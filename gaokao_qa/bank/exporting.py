@@ -1,4 +1,4 @@
-"""A bank as a file that reads back equal."""
+"""A bank as a file that reads back equal, or for Word with its layout tidied."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
